@@ -23,6 +23,8 @@ type Recovery struct {
 	RestoreFrom string
 
 	Restart Restart
+	// Patience is how long a connector waits for a server that has gone away.
+	Patience time.Duration
 }
 
 // Restart says whether and when a failed job is tried again.
@@ -59,6 +61,7 @@ const (
 	keyRestoreFrom     = "execution.state-recovery.path"
 	keyDebloat         = "taskmanager.network.memory.buffer-debloat.enabled"
 	keyDebloatTarget   = "taskmanager.network.memory.buffer-debloat.target"
+	keyPatience        = "weir.outage-timeout"
 	keyRestartType     = "restart-strategy.type"
 	keyFixedAttempts   = "restart-strategy.fixed-delay.attempts"
 	keyFixedDelay      = "restart-strategy.fixed-delay.delay"
@@ -86,6 +89,8 @@ var recoveryOptions = []option.Option{
 		Doc: "Whether batches shrink under backpressure, so that checkpoints get through."},
 	{Key: keyDebloatTarget, Kind: option.Duration, Default: "500 ms", Doc: "How long the rows waiting for a task should take it, under backpressure."},
 
+	{Key: keyPatience, Kind: option.Duration, Default: "15 min",
+		Doc: "How long a running job waits for a server that has gone away, before it fails. Flink ignores it."},
 	{Key: keyRestartType, Kind: option.Choice, Default: string(AutoRestart),
 		Choices: []string{"auto", "none", "off", "disable", "fixed-delay", "fixeddelay", "failure-rate", "failurerate", "exponential-delay", "exponentialdelay"},
 		Doc:     "When a failed job is tried again. auto is exponential-delay, but only with a state folder and for failures of outside systems."},
@@ -106,7 +111,7 @@ func readRecovery(v option.Values) Recovery {
 	r := Recovery{
 		StateOnDisk: !slices.Contains([]string{"hashmap", "filesystem"}, v.Text(keyBackend)), StateMemory: v.Size(keyStateMemory),
 		CheckpointInterval: v.Duration(keyInterval), CheckpointPause: v.Duration(keyPause), Retained: int(v.Int(keyRetained)),
-		RestoreFrom: strings.TrimPrefix(v.Text(keyRestoreFrom), "file://"), Restart: readRestart(v),
+		RestoreFrom: strings.TrimPrefix(v.Text(keyRestoreFrom), "file://"), Restart: readRestart(v), Patience: v.Duration(keyPatience),
 	}
 	if v.Bool(keyDebloat) {
 		r.InFlight = v.Duration(keyDebloatTarget)

@@ -1,6 +1,6 @@
 // Package spi is what connectors and formats implement and declare.
 //
-// Planning calls NewSource and NewSink, which check options and touch nothing
+// Planning calls NewSource, NewSink and NewLookup, which check options and touch nothing
 // outside the process. Everything else happens while a job runs.
 package spi
 
@@ -19,8 +19,12 @@ import (
 type Connector struct {
 	Name string
 	Doc  string
-	// Example is a script that runs as it stands.
+	// Guide is the rest of the connector's page in the manual, in Markdown with headings from ## down.
+	Guide string
+	// Example is a script that runs as it stands, given Server.
 	Example string
+	// Server says what the example needs, as in "Kafka at localhost:9092", if it needs anything.
+	Server  string
 	Options []option.Option
 	// TakesFormat says that the table names a format in 'format', with that format's options.
 	TakesFormat bool
@@ -29,6 +33,10 @@ type Connector struct {
 	// NewSource and NewSink are nil if the connector cannot read or write.
 	NewSource func(*Table) (Source, error)
 	NewSink   func(*Table) (Sink, error)
+	// NewLookup is nil if the connector cannot find rows by key.
+	NewLookup func(*Table) (Lookup, error)
+	// Loadable says that a lookup join may hold the whole table in memory, read by NewSource.
+	Loadable bool
 }
 
 // Metadata declares one value of a record that is not in its payload.
@@ -78,6 +86,12 @@ type Env struct {
 	// Skip counts a record or a value that was passed over on the user's orders. Only the
 	// first few calls' describe is run, during the call, to keep a sample.
 	Skip func(describe func() error)
+	// Tell is Note for news, which may come again, such as that a server has gone.
+	Tell func(message string)
+	// Patience is how long an Outage may last.
+	Patience time.Duration
+	// Resumable says that the job has a state folder, so a later run may go on from its positions.
+	Resumable bool
 }
 
 // MaxRecordSetting is the key with which users set Env.MaxRecordBytes.

@@ -9,10 +9,11 @@ import (
 	"github.com/weir-sql/weir/internal/types"
 )
 
-// Registry is the connectors and formats that a program is built with.
+// Registry is the connectors, formats and catalogs that a program is built with.
 type Registry struct {
 	Connectors []*Connector
 	Formats    []*Format
+	Catalogs   []*CatalogType
 }
 
 // Resolve finds the connector and format that entries name, checks the other
@@ -22,7 +23,7 @@ func (r *Registry) Resolve(table *Table, entries []option.Entry) (*Connector, er
 	if err != nil {
 		return nil, err
 	}
-	declared := append([]option.Option{{Key: "connector"}}, connector.Options...)
+	declared := slices.Concat([]option.Option{{Key: "connector"}}, connector.Options, connector.EngineOptions())
 	owner := "the " + connector.Name + " connector"
 	if connector.TakesFormat {
 		table.Format, err = choose(table, entries, "format", r.Formats, func(f *Format) string { return f.Name })

@@ -2,6 +2,7 @@ package spi
 
 import (
 	"context"
+	"time"
 
 	"github.com/weir-sql/weir/internal/types"
 	"github.com/weir-sql/weir/internal/vector"
@@ -61,6 +62,23 @@ type WriterRequest struct {
 	Owner string
 	// Recovered is what was passed to Recover, for subtask 0 to take over any duties in it.
 	Recovered [][]byte
+	// Reject reports a row that can never be written, such as one too long for its column. The
+	// writer goes on without the row if it returns nil, and otherwise returns that error.
+	// FlushAt asks for a call of Flush at a time, should none come before.
+	// Both may be called only during a call of the writer's, and on its goroutine.
+	Reject  func(BadRow) error
+	FlushAt func(time.Time)
+}
+
+// BadRow is a row that a sink cannot take.
+type BadRow struct {
+	// Batch and Row are the row, in the batch that was written or in a copy made with AppendRows.
+	Batch *vector.Batch
+	Row   int32
+	// A writer that has only the encoded row left gives that instead, with the Origin that it had.
+	Data   []byte
+	Origin vector.Origin
+	Err    error
 }
 
 // Writer writes one subtask's rows. It belongs to one goroutine, and exerts

@@ -18,6 +18,13 @@ type Mark struct {
 	Time int64
 }
 
+// Origin is the record that a row came from. The zero Origin is unknown.
+type Origin struct {
+	// Split numbers the job's splits, from 1.
+	Split  int32
+	Offset int64
+}
+
 // Batch is some rows of a changelog, with the watermarks that fall among them.
 //
 // A batch that is passed to a call is read-only, and borrowed until that call
@@ -33,6 +40,8 @@ type Batch struct {
 	// Marks ascend in both position and time. Because they travel inside the batch, a
 	// stream whose watermark moves at every row still runs a batch at a time.
 	Marks []Mark
+	// Origins is by position, and may be shorter than the columns.
+	Origins []Origin
 }
 
 // NewBatch returns an empty batch that owns a column of each type.
@@ -46,6 +55,14 @@ func (b *Batch) Kind(row int32) types.RowKind {
 	return b.Kinds[row]
 }
 
+// Origin returns the origin of the row at a position.
+func (b *Batch) Origin(row int32) Origin {
+	if int(row) >= len(b.Origins) {
+		return Origin{}
+	}
+	return b.Origins[row]
+}
+
 // Empty reports whether the batch has neither rows nor watermarks.
 func (b *Batch) Empty() bool { return len(b.Rows) == 0 && len(b.Marks) == 0 }
 
@@ -54,7 +71,7 @@ func (b *Batch) Reset() {
 	for _, column := range b.Columns {
 		column.Reset()
 	}
-	b.Len, b.Rows, b.Kinds, b.Marks = 0, nil, b.Kinds[:0], b.Marks[:0]
+	b.Len, b.Rows, b.Kinds, b.Marks, b.Origins = 0, nil, b.Kinds[:0], b.Marks[:0], b.Origins[:0]
 }
 
 // SetLen records that the columns now hold n rows, and selects them all.
@@ -62,7 +79,7 @@ func (b *Batch) SetLen(n int) { b.Len, b.Rows = n, AllRows(n) }
 
 // Size returns about how many bytes the batch takes.
 func (b *Batch) Size() int {
-	size := b.Len + 16*len(b.Marks)
+	size := b.Len + 16*(len(b.Marks)+len(b.Origins))
 	for _, column := range b.Columns {
 		size += column.Size()
 	}
@@ -80,6 +97,12 @@ func (b *Batch) AppendRows(src *Batch, rows []int32) {
 		}
 		for _, row := range rows {
 			b.Kinds = append(b.Kinds, src.Kind(row))
+		}
+	}
+	if len(src.Origins) > 0 {
+		b.Origins = append(b.Origins, make([]Origin, b.Len-len(b.Origins))...)
+		for _, row := range rows {
+			b.Origins = append(b.Origins, src.Origin(row))
 		}
 	}
 	b.SetLen(b.Len + len(rows))

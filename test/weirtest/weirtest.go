@@ -18,6 +18,7 @@ import (
 
 	"github.com/weir-sql/weir/internal/builtin"
 	"github.com/weir-sql/weir/internal/cli"
+	"github.com/weir-sql/weir/test/servers"
 )
 
 // Outcome is how a command ended.
@@ -56,9 +57,9 @@ var build = sync.OnceValues(func() (string, error) {
 	return path, nil
 })
 
-// Main is the TestMain of a package that uses Binary.
+// Main is the TestMain of a package that uses Binary or servers.
 func Main(m *testing.M) {
-	status := m.Run()
+	status := servers.Main(m)
 	_ = os.RemoveAll(binaryDir)
 	os.Exit(status)
 }

@@ -1,6 +1,8 @@
 package operator
 
 import (
+	"time"
+
 	"github.com/weir-sql/weir/internal/diag"
 	"github.com/weir-sql/weir/internal/engine/snapshot"
 	"github.com/weir-sql/weir/internal/spi"
@@ -20,6 +22,8 @@ type sink struct {
 
 func newSink(c *Context, table *spi.Table) (*sink, error) {
 	request := spi.WriterRequest{Subtask: c.Subtask, Parallelism: c.Parallelism, Owner: c.Owner}
+	request.Reject = func(bad spi.BadRow) error { return bad.Err }
+	request.FlushAt = func(t time.Time) { c.WakeAt(t.UnixMilli() + 1) }
 	if c.Subtask == 0 {
 		request.Recovered = snapshot.Prepared(c.Restored)
 	}
@@ -69,6 +73,7 @@ func (s *sink) enforceNotNull() error {
 	return nil
 }
 
+func (s *sink) Wake() error  { return s.writer.Flush() }
 func (s *sink) Pause() error { return s.writer.Flush() }
 
 func (s *sink) Snapshot(into *snapshot.State, last bool) (err error) {

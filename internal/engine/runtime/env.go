@@ -25,6 +25,18 @@ func (s *serialWriter) Write(p []byte) (int, error) {
 	return s.w.Write(p)
 }
 
+// inTurn lets several goroutines call note, which may be nil.
+func inTurn(note func(string)) func(string) {
+	var mu sync.Mutex
+	return func(message string) {
+		mu.Lock()
+		defer mu.Unlock()
+		if note != nil {
+			note(message)
+		}
+	}
+}
+
 // mostNotes keeps a folder of thousands of files from burying the output in notes.
 const mostNotes = 20
 
@@ -35,7 +47,7 @@ func once(note func(string)) func(string) {
 	return func(message string) {
 		mu.Lock()
 		defer mu.Unlock()
-		if note == nil || seen[message] || len(seen) > mostNotes {
+		if seen[message] || len(seen) > mostNotes {
 			return
 		}
 		if seen[message] = true; len(seen) > mostNotes {

@@ -79,11 +79,13 @@ func New(p *plan.Job, config Config) *Job {
 	if config.Clock == nil {
 		config.Clock = clock.System{}
 	}
+	config.Note = inTurn(config.Note)
 	j := &Job{plan: p, config: config, owners: map[*plan.Operator]string{}, satisfied: map[*plan.Operator]bool{}}
 	j.stopping, j.stop = context.WithCancel(context.Background())
 	j.env = &spi.Env{
 		Clock: config.Clock, Stdout: serialize(config.Stdout), Stderr: serialize(config.Stderr),
 		MaxRecordBytes: p.Settings.MaxRecordBytes, Note: once(config.Note), Skip: j.skipped.add,
+		Tell: config.Note, Patience: p.Settings.Patience, Resumable: config.Checkpoints != nil,
 	}
 	for op := range p.Operators() {
 		calc, ok := op.Node.(*plan.Calc)

@@ -45,7 +45,7 @@ func (j *Job) sourceTasks(ctx context.Context, chain *plan.Chain) ([]*task, erro
 	}
 
 	readers := max(min(chain.Parallelism, len(open)), 1)
-	if info.Sequential || info.Rediscover > 0 {
+	if info.Sequential || info.Rediscover > 0 && !info.Addressed {
 		readers = 1
 	}
 	tasks := make([]*task, readers)
@@ -100,7 +100,10 @@ func (j *Job) resume(splits []spi.Split, old []snapshot.Split) (open []cursor, d
 		if place := reached[split.ID]; !place.Finished || split.Extensible {
 			delete(reached, split.ID)
 			place.Finished = false
-			place.ID, split.Position = split.ID, slices.Clone(place.Position)
+			if place.ID == "" {
+				place.ID, place.Position = split.ID, split.Position
+			}
+			place.Position, split.Position = slices.Clone(place.Position), slices.Clone(place.Position)
 			open = append(open, cursor{split: split, Split: place})
 		}
 	}

@@ -74,6 +74,7 @@ func (w *work) reset() {
 	w.done.Store(false)
 	w.out, w.err, w.times, w.timedRows, w.untimed = nil, nil, nil, nil, nil
 	w.decoded.Reset()
+	w.chunk.Time, w.chunk.Offsets, w.chunk.Rejected = 0, w.chunk.Offsets[:0], w.chunk.Rejected[:0]
 }
 
 func (w *work) process() error {

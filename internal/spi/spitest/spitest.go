@@ -93,6 +93,7 @@ func (t *Table) Env() *spi.Env {
 	if env.MaxRecordBytes == 0 {
 		env.MaxRecordBytes = 64 << 20
 	}
+	env.Tell = env.Note
 	return env
 }
 

@@ -1,0 +1,85 @@
+package spi
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/weir-sql/weir/internal/clock"
+)
+
+const (
+	firstRetry   = 100 * time.Millisecond
+	longestRetry = 5 * time.Second
+	// reminder is how often the user hears that an outage goes on.
+	reminder = 30 * time.Second
+)
+
+// Outage follows whether a server answers, and tells the user when it goes and when it is back.
+// It is safe for concurrent use, so that all the users of one server can share it.
+type Outage struct {
+	env    *Env
+	server string
+
+	mu          sync.Mutex
+	since, told time.Time
+}
+
+// NewOutage follows a server, which is named as in "MySQL at db:3306".
+func (e *Env) NewOutage(server string) *Outage { return &Outage{env: e, server: server} }
+
+// Failed hears of a failure to reach the server. It returns an error once the job's patience has run out.
+func (o *Outage) Failed(cause error) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	now := o.env.Clock.Now()
+	began := o.since.IsZero()
+	if began {
+		o.since = now
+	}
+	switch lasted := now.Sub(o.since); {
+	case lasted >= o.env.Patience:
+		return Outside(fmt.Errorf("%s has been unavailable for %s: %w", o.server, lasted.Round(time.Second), cause))
+	case began:
+		o.env.Tell(fmt.Sprintf("%s is unavailable: %v; trying again for up to %s", o.server, cause, o.env.Patience))
+		o.told = now
+	case now.Sub(o.told) >= reminder:
+		o.env.Tell(fmt.Sprintf("%s is still unavailable after %s: %v", o.server, lasted.Round(time.Second), cause))
+		o.told = now
+	}
+	return nil
+}
+
+// Over hears that the server has answered.
+func (o *Outage) Over() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !o.since.IsZero() {
+		o.env.Tell(fmt.Sprintf("%s is back after %s", o.server, o.env.Clock.Now().Sub(o.since).Round(time.Second)))
+		o.since = time.Time{}
+	}
+}
+
+// Retry calls try until it succeeds, fails with an error that is not marked Outside, or has failed
+// for too long. A job's first contact with a server goes without it, so that a wrong address fails at once.
+func (o *Outage) Retry(ctx context.Context, try func() error) error {
+	for wait := firstRetry; ; wait = min(2*wait, longestRetry) {
+		err := try()
+		switch {
+		case err == nil:
+			o.Over()
+			return nil
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case !IsOutside(err):
+			return err
+		}
+		if err := o.Failed(err); err != nil {
+			return err
+		}
+		if err := clock.SleepUntil(ctx, o.env.Clock, o.env.Clock.Now().Add(wait)); err != nil {
+			return err
+		}
+	}
+}
