@@ -67,6 +67,12 @@ func (e *Error) Error() string {
 	return e.Message
 }
 
+// IsInternal reports whether err is a bug in weir.
+func IsInternal(err error) bool {
+	known, ok := errors.AsType[*Error](err)
+	return ok && known.Code == Internal
+}
+
 // At gives err a position unless it has one. An error that is not an *Error
 // becomes one with the given code.
 func At(err error, code Code, span Span) error {

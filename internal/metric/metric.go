@@ -7,6 +7,7 @@ import "time"
 type Job struct {
 	Elapsed  time.Duration
 	Vertices []Vertex
+	Sources  []Source
 	// RowsRead is what all sources produced.
 	RowsRead int64
 	// Progress is the share of the input that was read, or negative if its size is unknown.
@@ -17,6 +18,8 @@ type Job struct {
 	// Skipped counts what was passed over on the user's orders, and Samples describes the first of it.
 	Skipped int64
 	Samples []error
+	// Rejected counts the bad records and rows that the job's policy let it get past. They are among Skipped.
+	Rejected int64
 	// Checkpoints counts those that completed, of which Last is the newest.
 	Checkpoints int64
 	Last        Checkpoint
@@ -51,4 +54,44 @@ type Operator struct {
 	Late       int64
 	StateKeys  int64
 	StateBytes int64
+	// Rejected counts the records that a source could not decode, or the rows that another operator could not handle.
+	Rejected int64
+	// Calls is the time that a sink spent writing, or that a lookup's requests took.
+	Calls Timing
+	// Hits and Misses count the keys that a lookup found in its cache, and those that it did not.
+	Hits, Misses int64
+}
+
+// Source is the reading of one table.
+type Source struct {
+	Operator int
+	Table    string
+	// RateLimit is in rows a second, or 0.
+	RateLimit int64
+	// Delay is how long the last record read had been on its server, at most over the splits that are behind.
+	Delay time.Duration
+	// Backlog is what is left to read, in Unit. Unit is empty if that is not known.
+	Backlog int64
+	Unit    Unit
+	// Splits are listed if the source can be measured.
+	Splits []Split
+}
+
+// Unit is what a backlog is counted in.
+type Unit string
+
+// The units.
+const (
+	Records Unit = "record"
+	Bytes   Unit = "byte"
+)
+
+// Split is one partition of a source.
+type Split struct {
+	ID      string
+	Backlog int64
+	// Watermark is 0 until the split has one.
+	Watermark int64
+	// Idle says that it holds no watermark back, and Paused that it waits for others to catch up.
+	Idle, Paused bool
 }

@@ -77,7 +77,19 @@ func (s *Session) plan(statement ast.Statement) (*plan.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return optimize.Job(roots, settings)
+	return planJob(roots, s.binder(settings))
+}
+
+// planJob plans some roots, with the table that their bad records go to.
+func planJob(roots []plan.Node, binder *bind.Binder) (*plan.Job, error) {
+	if _, writes := roots[0].(*plan.Sink); writes && binder.Settings.BadRecords.Policy == setting.DeadLetter {
+		sink, err := binder.DeadLetters()
+		if err != nil {
+			return nil, err
+		}
+		roots = append(roots, sink)
+	}
+	return optimize.Job(roots, binder.Settings)
 }
 
 func (s *Session) binder(settings setting.Settings) *bind.Binder {

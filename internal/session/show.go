@@ -10,7 +10,6 @@ import (
 	"github.com/weir-sql/weir/internal/function/aggregate"
 	"github.com/weir-sql/weir/internal/plan"
 	"github.com/weir-sql/weir/internal/plan/bind"
-	"github.com/weir-sql/weir/internal/plan/optimize"
 	"github.com/weir-sql/weir/internal/sql/ast"
 	"github.com/weir-sql/weir/internal/sql/printer"
 	"github.com/weir-sql/weir/internal/types"
@@ -79,7 +78,7 @@ func (s *Session) explain(explain *ast.Explain, binder *bind.Binder) (plan.Node,
 	if err != nil {
 		return nil, err
 	}
-	job, err := optimize.Job(roots, binder.Settings)
+	job, err := planJob(roots, binder)
 	if err != nil {
 		return nil, err
 	}

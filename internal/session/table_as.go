@@ -5,7 +5,6 @@ import (
 	"github.com/weir-sql/weir/internal/diag"
 	"github.com/weir-sql/weir/internal/plan"
 	"github.com/weir-sql/weir/internal/plan/bind"
-	"github.com/weir-sql/weir/internal/plan/optimize"
 	"github.com/weir-sql/weir/internal/sql/ast"
 )
 
@@ -16,7 +15,7 @@ func (s *Session) createTableAs(create *ast.CreateTable, binder *bind.Binder) (*
 	if err != nil {
 		return nil, err
 	}
-	job, err := optimize.Job([]plan.Node{sink}, binder.Settings)
+	job, err := planJob([]plan.Node{sink}, binder)
 	if err != nil {
 		return nil, err
 	}

@@ -46,6 +46,7 @@ type Settings struct {
 	BufferBytes    int64
 	MaxRecordBytes int
 
+	BadRecords BadRecords
 	Recovery
 }
 
@@ -89,7 +90,7 @@ const (
 )
 
 // Options declares the settings that have an effect.
-var Options = slices.Concat(jobOptions, firingOptions, recoveryOptions)
+var Options = slices.Concat(jobOptions, firingOptions, badRecordOptions, recoveryOptions)
 
 var jobOptions = []option.Option{
 	{Key: keyName, Doc: "The job's name in progress reports and plans."},
@@ -108,7 +109,7 @@ var jobOptions = []option.Option{
 	{Key: keyWatermarkInterval, Kind: option.Duration, Default: "200 ms",
 		Doc: "A watermark is emitted once it is more than this ahead of the last one, and on a timer of this period. With 0, every advance is emitted."},
 	{Key: keyIdleTimeout, Kind: option.Duration, Default: "0 ms",
-		Doc: "A source subtask with no rows for this long stops holding back the watermark. 0 means never."},
+		Doc: "A source subtask, or a Kafka partition that is caught up, stops holding back the watermark after this long without rows. 0 means never."},
 	{Key: keyStateTTL, Kind: option.Duration, Default: "0 ms",
 		Doc: "How long an operator that no watermark clears keeps a key after its last row. 0 means for ever."},
 	{Key: keyDuplicateChanges, Kind: option.Bool, Default: "false",
@@ -158,7 +159,10 @@ func read(v option.Values) (Settings, error) {
 		AggregatePhases: Phases(v.Text(keyPhases)), LegacyCasts: v.Text(keyLegacyCasts) == "ENABLED",
 		BatchRows: int(v.Int(keyBatchRows)), BufferTimeout: v.Duration(keyBufferTimeout),
 		BufferBytes: v.Size(keyBufferBytes), MaxRecordBytes: int(v.Size(spi.MaxRecordSetting)),
-		Materialize: v.Text(keyMaterialize), Firing: readFiring(v), Recovery: readRecovery(v),
+		Materialize: v.Text(keyMaterialize), Firing: readFiring(v), Recovery: readRecovery(v), BadRecords: readBadRecords(v),
+	}
+	if s.BadRecords.Policy == DeadLetter && s.BadRecords.Table.Value == "" {
+		return s, v.Errorf(keyBadPolicy, "the policy dead-letter needs a table").WithHint("SET '%s' = 'dead_letters';", keyBadTable)
 	}
 	if n := int(v.Int(keyTableParallelism)); n > 0 {
 		s.Parallelism = n

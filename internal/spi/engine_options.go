@@ -17,7 +17,7 @@ const (
 // ScanOptions declares them.
 var ScanOptions = []option.Option{
 	{Key: RateLimitOption, Kind: option.Int, Default: "0",
-		Doc: "The most rows a second, over all subtasks; 0 is no limit. `weir state throttle` changes it while the job runs. Not in Flink."},
+		Doc: "The most rows a second, over all subtasks; 0 is no limit. The command weir state throttle changes it while the job runs. Not in Flink."},
 	{Key: DecodersOption, Kind: option.Int, Min: 1, Max: 1024,
 		Doc: "How many threads decode, over all subtasks. By default the source's parallelism, even if it has fewer splits. Not in Flink."},
 	{Key: IdleTimeoutOption, Kind: option.Duration, Doc: "Replaces table.exec.source.idle-timeout for this table."},
@@ -34,4 +34,11 @@ func (c *Connector) EngineOptions() (declared []option.Option) {
 		declared = append(declared, ScanOptions...)
 	}
 	return declared
+}
+
+func (c *Connector) checkEngineOptions(options option.Values) error {
+	if options.Has(AlignmentGroupOption) && options.Duration(AlignmentDriftOption) <= 0 {
+		return options.Errorf(AlignmentGroupOption, "an alignment group needs '%s', above 0", AlignmentDriftOption)
+	}
+	return nil
 }

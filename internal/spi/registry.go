@@ -37,6 +37,9 @@ func (r *Registry) Resolve(table *Table, entries []option.Entry) (*Connector, er
 		owner += " with the " + table.Format.Name + " format"
 	}
 	table.Options, err = option.Resolve(declared, entries, owner, table.Span)
+	if err == nil {
+		err = connector.checkEngineOptions(table.Options)
+	}
 	return connector, err
 }
 

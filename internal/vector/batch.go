@@ -100,7 +100,8 @@ func (b *Batch) AppendRows(src *Batch, rows []int32) {
 		}
 	}
 	if len(src.Origins) > 0 {
-		b.Origins = append(b.Origins, make([]Origin, b.Len-len(b.Origins))...)
+		known := min(len(b.Origins), b.Len)
+		b.Origins = append(b.Origins[:known], make([]Origin, b.Len-known)...)
 		for _, row := range rows {
 			b.Origins = append(b.Origins, src.Origin(row))
 		}

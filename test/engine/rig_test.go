@@ -159,6 +159,8 @@ type rig struct {
 	job     *runtime.Job
 	clock   *clock.Manual
 	feed    feed
+	log     memoryLog
+	abandon context.CancelFunc
 	results collector
 	ended   chan error
 	store   *snapshot.Store // nil if the job keeps no state
@@ -176,8 +178,13 @@ func (r *rig) start(script string) *rig {
 	registry := builtin.Registry()
 	registry.Connectors = append(registry.Connectors, &spi.Connector{Name: "feed", NewSource: func(*spi.Table) (spi.Source, error) { return &r.feed, nil }})
 	registry.Connectors = append(registry.Connectors, &spi.Connector{Name: "results", NewSink: func(*spi.Table) (spi.Sink, error) { return &r.results, nil }})
+	registry.Connectors = append(registry.Connectors, &spi.Connector{Name: "log", NewSource: func(*spi.Table) (spi.Source, error) { return &r.log, nil }})
 	job, config := planScript(r.t, registry, feedTable+script), runtime.Config{Clock: r.clock, Results: &r.results}
 	if r.store != nil {
+		var err error
+		if r.store, err = r.store.Reopen(); err != nil {
+			r.t.Fatal(err)
+		}
 		from, err := r.store.Newest()
 		if err != nil {
 			r.t.Fatal(err)
@@ -186,7 +193,9 @@ func (r *rig) start(script string) *rig {
 		config.Checkpoints = &runtime.Checkpoints{Store: r.store, Description: description, From: from, Origins: snapshot.Identity(&description)}
 	}
 	r.job = runtime.New(job, config)
-	go func() { r.ended <- r.job.Run(r.t.Context()) }()
+	ctx, abandon := context.WithCancel(r.t.Context())
+	r.abandon = abandon
+	go func() { r.ended <- r.job.Run(ctx) }()
 	synctest.Wait()
 	return r
 }
@@ -206,6 +215,11 @@ func (r *rig) stop() {
 	if err := <-r.ended; err != nil {
 		r.t.Fatal(err)
 	}
+}
+
+func (r *rig) kill() {
+	r.abandon()
+	<-r.ended
 }
 
 func (r *rig) send(split int, events ...event) {

@@ -3,9 +3,11 @@ package operator
 import (
 	"slices"
 
+	"github.com/weir-sql/weir/internal/diag"
 	"github.com/weir-sql/weir/internal/expr"
 	"github.com/weir-sql/weir/internal/function"
 	"github.com/weir-sql/weir/internal/plan"
+	"github.com/weir-sql/weir/internal/spi"
 	"github.com/weir-sql/weir/internal/vector"
 )
 
@@ -15,6 +17,9 @@ type Projector struct {
 	filter  *expr.Filter
 	program *expr.Program
 	out     vector.Batch
+	// part is some rows of a batch that failed, and sound those of them that evaluate.
+	part  vector.Batch
+	sound []int32
 }
 
 // NewProjector compiles a condition, which may be nil, and expressions.
@@ -37,6 +42,41 @@ func (p *Projector) Apply(b *vector.Batch) (*vector.Batch, error) {
 	}
 	p.out.Columns, err = p.program.Eval(b, p.out.Rows)
 	return &p.out, err
+}
+
+// ApplySparing is Apply without the rows that cannot be evaluated. It hands each of those to
+// reject, in order, and fails if that does.
+func (p *Projector) ApplySparing(b *vector.Batch, reject func(row int32, cause error) error) (*vector.Batch, error) {
+	out, err := p.Apply(b)
+	// An expression that is not deterministic may fail on a row that it has just passed.
+	for rows := b.Rows; err != nil && len(rows) > 0 && !diag.IsInternal(err); rows = p.sound {
+		p.part, p.sound = *b, p.sound[:0]
+		if err := p.sift(rows, reject); err != nil {
+			return nil, err
+		}
+		if len(p.sound) == len(rows) {
+			break // no row is to blame
+		}
+		p.part.Rows = p.sound
+		out, err = p.Apply(&p.part)
+	}
+	return out, err
+}
+
+// sift finds the rows that fail by halving.
+func (p *Projector) sift(rows []int32, reject func(int32, error) error) error {
+	p.part.Rows = rows
+	switch _, err := p.Apply(&p.part); {
+	case err == nil:
+		p.sound = append(p.sound, rows...)
+		return nil
+	case len(rows) == 1:
+		return reject(rows[0], err)
+	}
+	if err := p.sift(rows[:len(rows)/2], reject); err != nil {
+		return err
+	}
+	return p.sift(rows[len(rows)/2:], reject)
 }
 
 // ReadsWatermark reports whether a Calc depends on where watermarks fall among its rows.
@@ -76,7 +116,9 @@ func (c *calc) Push(_ int, b *vector.Batch) error {
 }
 
 func (c *calc) apply(b *vector.Batch) error {
-	out, err := c.projector.Apply(b)
+	out, err := c.projector.ApplySparing(b, func(row int32, cause error) error {
+		return c.Reject(plan.Evaluating, spi.BadRow{Batch: b, Row: row, Err: cause})
+	})
 	if err != nil || out.Empty() {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weir-sql/weir/internal/engine/snapshot"
 	"github.com/weir-sql/weir/internal/function"
+	"github.com/weir-sql/weir/internal/metric"
 	"github.com/weir-sql/weir/internal/plan"
 	"github.com/weir-sql/weir/internal/setting"
 	"github.com/weir-sql/weir/internal/spi"
@@ -70,6 +71,8 @@ type Context struct {
 	WakeAt func(millis int64)
 	// Enough says that the operator, which has one subtask, will never pass on another row.
 	Enough func()
+	// Reject reports a row of the input that the operator cannot handle. It goes on without the row unless that fails.
+	Reject func(plan.Stage, spi.BadRow) error
 
 	// Storage says where tables are kept and logged.
 	Storage state.Options
@@ -92,6 +95,12 @@ type Counters struct {
 	RowsIn, RowsOut, Late atomic.Int64
 	BusyNanos             atomic.Int64
 	StateKeys, StateBytes atomic.Int64
+	// Rejected counts the bad records and rows.
+	Rejected atomic.Int64
+	// Calls times what is asked of an outside system: writes, or lookups.
+	Calls metric.Timer
+	// Hits and Misses count the keys that a lookup found in its cache, and those that it did not.
+	Hits, Misses atomic.Int64
 }
 
 // New returns the operator for c.Plan, which is not a source.
@@ -101,7 +110,7 @@ func New(c *Context) (Operator, error) {
 		return newCalc(c, node), nil
 	case *plan.Expand:
 		return newExpand(c, node), nil
-	case *plan.Union:
+	case *plan.Union, *plan.Rejects:
 		return union{c}, nil
 	case *plan.Normalize:
 		return newNormalize(c, node), nil

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weir-sql/weir/internal/diag"
 	"github.com/weir-sql/weir/internal/engine/snapshot"
+	"github.com/weir-sql/weir/internal/plan"
 	"github.com/weir-sql/weir/internal/spi"
 	"github.com/weir-sql/weir/internal/vector"
 )
@@ -22,7 +23,7 @@ type sink struct {
 
 func newSink(c *Context, table *spi.Table) (*sink, error) {
 	request := spi.WriterRequest{Subtask: c.Subtask, Parallelism: c.Parallelism, Owner: c.Owner}
-	request.Reject = func(bad spi.BadRow) error { return bad.Err }
+	request.Reject = func(bad spi.BadRow) error { return c.Reject(plan.Writing, bad) }
 	request.FlushAt = func(t time.Time) { c.WakeAt(t.UnixMilli() + 1) }
 	if c.Subtask == 0 {
 		request.Recovered = snapshot.Prepared(c.Restored)
@@ -42,41 +43,48 @@ func (s *sink) Push(_ int, b *vector.Batch) error {
 	if err := s.enforceNotNull(); err != nil {
 		return err
 	}
+	defer s.timed(s.Env.Clock.Now())
 	return s.writer.Write(&s.checked)
 }
+
+func (s *sink) timed(began time.Time) { s.Counters.Calls.Add(s.Env.Clock.Now().Sub(began)) }
 
 func (s *sink) enforceNotNull() error {
 	if s.table == nil {
 		return nil
 	}
 	for i, column := range s.table.Columns {
-		if !column.Type.NotNull {
-			continue
-		}
-		rows := s.checked.Columns[i].NotNull(s.checked.Rows, &s.scratch)
-		dropped := len(s.checked.Rows) - len(rows)
-		if dropped == 0 {
+		if !column.Type.NotNull || len(s.checked.Columns[i].Nulls) == 0 {
 			continue
 		}
 		describe := func() error {
 			return diag.Errorf(diag.Evaluation, s.Plan.Node.Span(), "column %s of %s is NOT NULL, but a row has NULL there", diag.Quote(column.Name), diag.Quote(s.table.Name)).
 				WithHint("filter such rows out, or SET 'table.exec.sink.not-null-enforcer' = 'DROP'")
 		}
-		if !s.Settings.DropNullsAtSink {
-			return describe()
+		for _, row := range s.checked.Rows {
+			if !s.checked.Columns[i].IsNull(row) {
+				continue
+			}
+			if s.Settings.DropNullsAtSink {
+				s.Env.Skip(describe)
+			} else if err := s.Reject(plan.Writing, spi.BadRow{Batch: &s.checked, Row: row, Err: describe()}); err != nil {
+				return err
+			}
 		}
-		for range dropped {
-			s.Env.Skip(describe)
-		}
-		s.checked.Rows = rows
+		s.checked.Rows = s.checked.Columns[i].NotNull(s.checked.Rows, &s.scratch)
 	}
 	return nil
 }
 
-func (s *sink) Wake() error  { return s.writer.Flush() }
-func (s *sink) Pause() error { return s.writer.Flush() }
+func (s *sink) Wake() error { return s.Pause() }
+
+func (s *sink) Pause() error {
+	defer s.timed(s.Env.Clock.Now())
+	return s.writer.Flush()
+}
 
 func (s *sink) Snapshot(into *snapshot.State, last bool) (err error) {
+	defer s.timed(s.Env.Clock.Now())
 	if err = s.writer.Flush(); err == nil {
 		into.Owner = s.Owner
 		into.Prepared, err = s.writer.Prepare(spi.Barrier{Watermark: s.watermark, Last: last})

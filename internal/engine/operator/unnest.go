@@ -111,8 +111,13 @@ func (u *unnest) emit(b *vector.Batch) error {
 			u.wide.Kinds = append(u.wide.Kinds, b.Kinds[row])
 		}
 	}
+	if len(b.Origins) > 0 {
+		for _, row := range u.rows {
+			u.wide.Origins = append(u.wide.Origins, b.Origin(row))
+		}
+	}
 	u.wide.SetLen(len(u.rows))
-	u.out.Len, u.out.Kinds, u.out.Marks = u.wide.Len, u.wide.Kinds, u.wide.Marks
+	u.out.Len, u.out.Kinds, u.out.Marks, u.out.Origins = u.wide.Len, u.wide.Kinds, u.wide.Marks, u.wide.Origins
 	pick(&u.out.Columns, u.wide, u.node.Output)
 	var err error
 	if u.out.Rows, err = u.passing(); err == nil && !u.out.Empty() {

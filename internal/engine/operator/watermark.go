@@ -10,14 +10,15 @@ import (
 // Watermarks decides where the watermarks of one source subtask go.
 //
 // Each split has the running maximum of its rows' watermark expression, and the
-// subtask has the least of those among the splits that have not ended. As in
+// subtask has the least of those among the splits that are neither idle nor ended. As in
 // Flink, it starts from 0, so times before 1970 never move it.
 type Watermarks struct {
 	interval int64
 	bySplit  []int64
+	// aside marks the splits that hold nothing back.
+	aside []bool
 	// current is the subtask's watermark, and emitted the last one that was passed on.
 	current, emitted int64
-	highest          int64 // of the splits that have ended
 	// others is the least watermark among the splits other than reading.
 	reading int
 	others  int64
@@ -31,9 +32,9 @@ func NewWatermarks(interval, emitted int64) *Watermarks {
 
 // Begin starts on some splits, given the watermark that each had reached.
 func (w *Watermarks) Begin(splits []int64) {
-	w.bySplit, w.reading = splits, -1
+	w.bySplit, w.aside, w.reading = splits, make([]bool, len(splits)), -1
 	for i := range splits {
-		splits[i] = max(splits[i], w.current)
+		splits[i] = max(splits[i], w.current, w.emitted)
 	}
 	w.current = slices.Min(splits)
 }
@@ -47,10 +48,7 @@ func (w *Watermarks) Emitted() int64 { return w.emitted }
 // Observe appends the marks that follow rows of a split, whose watermark expression is in times.
 func (w *Watermarks) Observe(marks []vector.Mark, split int, times *vector.Vector, rows []int32) []vector.Mark {
 	if split != w.reading {
-		own := w.bySplit[split]
-		w.bySplit[split] = math.MaxInt64
-		w.reading, w.others = split, slices.Min(w.bySplit)
-		w.bySplit[split] = own
+		w.reading, w.others, w.aside[split] = split, w.leastBut(split), false
 	}
 	highest := w.bySplit[split]
 	for _, row := range rows {
@@ -67,13 +65,25 @@ func (w *Watermarks) Observe(marks []vector.Mark, split int, times *vector.Vecto
 	return marks
 }
 
-// End takes a split out of the reckoning. After the last, the watermark is the highest of any.
-func (w *Watermarks) End(split int) {
-	w.highest = max(w.highest, w.bySplit[split])
-	w.bySplit[split], w.reading = math.MaxInt64, -1
-	if w.current = slices.Min(w.bySplit); w.current == math.MaxInt64 {
-		w.current = w.highest
+// SetAside takes a split out of the reckoning, until it is observed again. With none left, the watermark is the highest of any.
+func (w *Watermarks) SetAside(split int) {
+	w.aside[split], w.reading = true, -1
+	if w.current = w.Least(); w.current == math.MaxInt64 {
+		w.current = slices.Max(w.bySplit)
 	}
+}
+
+// Least returns the least watermark of the splits that count, or the greatest number if none does.
+func (w *Watermarks) Least() int64 { return w.leastBut(-1) }
+
+func (w *Watermarks) leastBut(split int) int64 {
+	least := int64(math.MaxInt64)
+	for i, watermark := range w.bySplit {
+		if i != split && !w.aside[i] {
+			least = min(least, watermark)
+		}
+	}
+	return least
 }
 
 // Pending reports whether the watermark has moved since it was last emitted.

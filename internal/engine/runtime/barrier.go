@@ -10,6 +10,11 @@ import (
 
 // passBarrier takes the task's part in a checkpoint, once everything before the barrier has come in.
 func (t *task) passBarrier() error {
+	if s, ok := t.input.(*source); ok {
+		if err := s.reachBoundary(); err != nil {
+			return err
+		}
+	}
 	if err := t.flushOperators(); err != nil {
 		return err
 	}
@@ -18,10 +23,12 @@ func (t *task) passBarrier() error {
 		return err
 	}
 	r, err := t.snapshot(false)
-	if err == nil {
-		t.committed = t.job.coordinator.report(t, r)
+	if err != nil {
+		return err
 	}
-	return err
+	t.committed = t.job.coordinator.report(t, r)
+	// A sink may reject rows while it prepares, so these follow the snapshot.
+	return t.tellDeadLetters(barrier)
 }
 
 // finish ends the task in good order.
@@ -41,10 +48,11 @@ func (t *task) finish() error {
 		return err
 	}
 	r, err := t.snapshot(true)
-	if err == nil {
-		t.job.coordinator.end(t, r)
+	if err != nil {
+		return err
 	}
-	return err
+	t.job.coordinator.end(t, r)
+	return t.tellDeadLetters(endOfInput)
 }
 
 func (t *task) flushOperators() error {

@@ -16,7 +16,9 @@ func (j *Job) build(ctx context.Context) ([]*task, error) {
 	for _, chain := range j.plan.Chains {
 		var tasks []*task
 		var err error
-		if len(chain.Operators[0].Inputs) == 0 {
+		if _, fedByAll := chain.Operators[0].Node.(*plan.Rejects); fedByAll {
+			tasks = j.deadLetterTasks(ctx, chain, all)
+		} else if len(chain.Operators[0].Inputs) == 0 {
 			tasks, err = j.sourceTasks(ctx, chain)
 		} else {
 			tasks = j.consumerTasks(ctx, chain, byChain)

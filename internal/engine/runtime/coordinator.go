@@ -185,6 +185,9 @@ func (c *coordinator) complete(ctx context.Context, r *round, final bool) error 
 			return placed(err, op.Node.Span())
 		}
 	}
+	for _, f := range j.feeds {
+		f.committed(manifest)
+	}
 	if checkpoints != nil {
 		if err := checkpoints.Store.Retain(j.plan.Settings.Retained); err != nil {
 			return err

@@ -58,9 +58,11 @@ type Job struct {
 	config         Config
 	env            *spi.Env
 	skipped        skipLog
+	bad            badRecords
 	coordinator    coordinator
 	storage        state.Options
 	owners         map[*plan.Operator]string
+	groups         map[string]*alignment
 	readsWatermark bool
 
 	stopping context.Context
@@ -68,6 +70,9 @@ type Job struct {
 
 	mu    sync.Mutex
 	tasks []*task
+	feeds []*feed
+	// limits holds the rate limits that were set while the job ran, by table.
+	limits map[string]int64
 	// satisfied holds the operators that want no more rows.
 	satisfied map[*plan.Operator]bool
 	started   time.Time
@@ -81,6 +86,7 @@ func New(p *plan.Job, config Config) *Job {
 	}
 	config.Note = inTurn(config.Note)
 	j := &Job{plan: p, config: config, owners: map[*plan.Operator]string{}, satisfied: map[*plan.Operator]bool{}}
+	j.groups, j.limits = map[string]*alignment{}, map[string]int64{}
 	j.stopping, j.stop = context.WithCancel(context.Background())
 	j.env = &spi.Env{
 		Clock: config.Clock, Stdout: serialize(config.Stdout), Stderr: serialize(config.Stderr),
@@ -113,6 +119,7 @@ func (j *Job) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = cmp.Or(err, closeDisk()) }()
+	defer func() { err = cmp.Or(err, j.closeFeeds(err == nil)) }()
 	var tasks []*task
 	if err := guard(func() (err error) { tasks, err = j.build(ctx); return err }); err != nil {
 		return err
@@ -122,6 +129,13 @@ func (j *Job) Run(ctx context.Context) (err error) {
 	j.tasks, j.started = tasks, j.config.Clock.Now()
 	j.mu.Unlock()
 
+	for _, f := range j.feeds {
+		f.watch(ctx, fail)
+		// Where a log is to be read from may depend on the time, so it is recorded before any row.
+		if f.info.Addressed && j.config.Checkpoints != nil {
+			j.coordinator.begin()
+		}
+	}
 	var running sync.WaitGroup
 	for _, t := range tasks {
 		running.Go(func() {

@@ -11,7 +11,7 @@ import (
 // Metrics samples the job. It may be called at any time, from any goroutine.
 func (j *Job) Metrics() metric.Job {
 	j.mu.Lock()
-	tasks, started, ended := j.tasks, j.started, j.ended
+	tasks, feeds, started, ended := j.tasks, j.feeds, j.started, j.ended
 	j.mu.Unlock()
 	sample := metric.Job{Progress: -1}
 	if tasks == nil {
@@ -37,6 +37,12 @@ func (j *Job) Metrics() metric.Job {
 		t.addTo(&sample.Vertices[len(sample.Vertices)-1])
 	}
 	j.sampleSources(&sample, tasks)
+	sample.Rejected = j.bad.passed.Load()
+	for _, f := range feeds {
+		if f.table != nil {
+			sample.Sources = append(sample.Sources, f.sample())
+		}
+	}
 	return sample
 }
 
@@ -48,6 +54,10 @@ func (t *task) addTo(vertex *metric.Vertex) {
 		op.RowsIn += s.counters.RowsIn.Load()
 		op.RowsOut += s.counters.RowsOut.Load()
 		op.Busy += time.Duration(s.counters.BusyNanos.Load())
+		op.Rejected += s.counters.Rejected.Load()
+		op.Hits += s.counters.Hits.Load()
+		op.Misses += s.counters.Misses.Load()
+		op.Calls.Merge(s.counters.Calls.Read())
 		op.Late += s.counters.Late.Load()
 		op.StateKeys += s.counters.StateKeys.Load()
 		op.StateBytes += s.counters.StateBytes.Load()

@@ -17,6 +17,9 @@ type output struct {
 	// everyMark keeps watermarks that no row follows. They change nothing, except what
 	// CURRENT_WATERMARK says of the rows that a window emits.
 	everyMark bool
+	// traced says that the consumer may have to name a row's record. plain is a batch without that.
+	traced bool
+	plain  vector.Batch
 
 	owners  []int32 // by key group
 	encoder state.Encoder
@@ -26,7 +29,7 @@ type output struct {
 
 func newOutput(t *task, edge *plan.Edge, input int, targets []*gate) *output {
 	o := &output{task: t, edge: edge, rows: make([][]int32, len(targets)), keys: make([]*vector.Vector, len(edge.Keys))}
-	o.everyMark = t.job.readsWatermark
+	o.everyMark, o.traced = t.job.readsWatermark, edge.To != nil && tracesRows(edge.To.Node)
 	columns := types.Of(edge.From.Node.Columns())
 	for _, g := range targets {
 		c := &channel{
@@ -44,7 +47,20 @@ func newOutput(t *task, edge *plan.Edge, input int, targets []*gate) *output {
 	return o
 }
 
+// tracesRows reports whether each row that a node handles stems from one record.
+func tracesRows(node plan.Node) bool {
+	switch node.(type) {
+	case *plan.Calc, *plan.Union, *plan.Unnest, *plan.Sink:
+		return true
+	}
+	return false
+}
+
 func (o *output) write(b *vector.Batch) error {
+	if len(b.Origins) > 0 && !o.traced {
+		o.plain = *b
+		o.plain.Origins, b = nil, &o.plain
+	}
 	if o.owners != nil {
 		o.partition(b)
 	} else {

@@ -23,11 +23,15 @@ const (
 // pipeline reads one subtask's splits and decodes them on several goroutines.
 // They take turns at the reader, and that order is the order in which the task gets their work.
 type pipeline struct {
-	task    *task
+	task   *task
+	source *source
+	// tags is what decoders need to know of each split.
+	tags    []splitTag
 	cancel  context.CancelFunc
 	workers sync.WaitGroup
 
-	readerMu   sync.Mutex
+	// turn is held while reading, which may wait for input for long.
+	turn       chan struct{}
 	reader     spi.Reader
 	readerDone bool
 	// chunkBytes shrinks where expressions make much of little, up to mostBytes.
@@ -39,16 +43,20 @@ type pipeline struct {
 	head          *work // taken from ordered and not yet done; the task's
 }
 
-func startPipeline(t *task, reader spi.Reader, scan spi.Scan, fused []*step, decoders int) *pipeline {
+func startPipeline(s *source, reader spi.Reader) *pipeline {
+	t, decoders := s.task, s.decoders
 	ctx, cancel := context.WithCancel(t.ctx)
 	depth := 2*decoders + 1
 	p := &pipeline{
-		task: t, cancel: cancel, reader: reader, mostBytes: int64(min(largestChunk, t.job.plan.Settings.BatchRows*bytesPerRow)),
-		free: make(chan *work, depth), ordered: make(chan *work, depth),
+		task: t, source: s, cancel: cancel, reader: reader, mostBytes: int64(min(largestChunk, t.job.plan.Settings.BatchRows*bytesPerRow)),
+		free: make(chan *work, depth), ordered: make(chan *work, depth), turn: make(chan struct{}, 1),
 	}
 	p.chunkBytes.Store(min(firstChunk, p.mostBytes))
+	for _, c := range s.reading {
+		p.tags = append(p.tags, c.splitTag)
+	}
 	for range depth {
-		p.free <- newWork(scan, fused)
+		p.free <- newWork(s.scan, s.fused)
 	}
 	for range decoders {
 		p.workers.Go(func() { p.work(ctx) })
@@ -68,6 +76,7 @@ func (p *pipeline) work(ctx context.Context) {
 			return
 		}
 		if w.err == nil && !w.atEnd {
+			w.tag = p.tags[w.chunk.Split]
 			w.err = guard(w.process)
 			p.resize(w)
 		}
@@ -85,13 +94,18 @@ func (p *pipeline) resize(w *work) {
 	for _, column := range w.out.Columns {
 		size += column.OwnSize()
 	}
-	p.chunkBytes.Store(max(min(w.asked*largestResult/int64(size), 4*w.asked, p.mostBytes), 1))
+	bytes := min(w.asked*largestResult/int64(size), 4*w.asked, p.mostBytes)
+	if p.source.info.WholeChunks {
+		// A barrier waits for the chunk at hand, which must therefore pass as quickly as a few pieces.
+		bytes = min(bytes, w.asked*int64(piecesInFlight*p.source.pieceRows())/int64(w.decoded.Len))
+	}
+	p.chunkBytes.Store(max(bytes, 1))
 }
 
 // read fills w and queues it, unless the reader has ended.
 func (p *pipeline) read(ctx context.Context, w *work) bool {
-	p.readerMu.Lock()
-	defer p.readerMu.Unlock()
+	p.turn <- struct{}{}
+	defer func() { <-p.turn }()
 	if p.readerDone {
 		return false
 	}

@@ -26,6 +26,9 @@ func sharePool(bytes int64, tasks []*task) {
 		for _, out := range t.outputs {
 			n += int64(len(out.channels))
 		}
+		if t.deadLetters != nil {
+			n++
+		}
 		return n
 	}
 	var total int64

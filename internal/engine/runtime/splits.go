@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/weir-sql/weir/internal/diag"
 	"github.com/weir-sql/weir/internal/engine/snapshot"
@@ -16,6 +17,24 @@ import (
 type cursor struct {
 	split spi.Split
 	snapshot.Split
+	splitTag
+	// had is how many of the split's rows an earlier run passed on, if it stopped inside a chunk.
+	had int64
+	// lastRows is when rows last came, and delay how old they were.
+	lastRows     int64
+	delay        time.Duration
+	idle, paused bool
+	// emptied says that the split has been seen to have nothing left to read.
+	emptied bool
+	// barrenSince is when the first of the chunks without rows came, if the last was one.
+	barrenSince int64
+}
+
+// splitTag is what is known of a split of an Addressed source.
+type splitTag struct {
+	number int32
+	// excused lists the offsets that the user wants passed over.
+	excused []int64
 }
 
 // sourceTasks deals a source's unfinished splits out to as many subtasks as can use them.
@@ -29,16 +48,18 @@ func (j *Job) sourceTasks(ctx context.Context, chain *plan.Chain) ([]*task, erro
 			emitted = s.Time
 		}
 	}
-	scan, info, err := j.openScan(op.Node, chain.Parallelism, old)
+	f, err := j.openFeed(op, old)
 	if err != nil {
 		return nil, placed(err, op.Node.Span())
 	}
-	splits, err := scan.Splits(ctx)
+	splits, err := f.scan.Splits(ctx)
 	if err != nil {
 		return nil, placedInSQL(err, op.Node.Span())
 	}
-	open, done := j.resume(splits, old)
+	info := f.info
+	open, done := f.resume(splits, old)
 	for _, split := range splits {
+		f.known[split.ID] = true
 		if split.Fleeting && j.restored(op) != nil {
 			j.env.Note(split.ID + " cannot be read again, so the job goes on with what it delivers now")
 		}
@@ -51,7 +72,7 @@ func (j *Job) sourceTasks(ctx context.Context, chain *plan.Chain) ([]*task, erro
 	tasks := make([]*task, readers)
 	for i := range tasks {
 		tasks[i] = newTask(ctx, j, chain, i, readers)
-		s := &source{task: tasks[i], scan: scan, rediscover: info.Rediscover, decoders: (chain.Parallelism + readers - 1) / readers}
+		s := &source{feed: f, task: tasks[i], decoders: max((f.decoderCount(chain)+readers-1-i)/readers, 1)}
 		for k := i; k < len(open); k += readers {
 			s.reading = append(s.reading, open[k])
 		}
@@ -63,7 +84,8 @@ func (j *Job) sourceTasks(ctx context.Context, chain *plan.Chain) ([]*task, erro
 		}
 		s.measure()
 		s.watermark.Store(vector.NoWatermark)
-		tasks[i].input = s
+		tasks[i].input, f.sources = s, append(f.sources, s)
+		f.group.join(s)
 	}
 	return tasks, nil
 }
@@ -76,22 +98,9 @@ func placedInSQL(err error, span diag.Span) error {
 	return diag.At(err, diag.InvalidTable, span)
 }
 
-func (j *Job) openScan(node plan.Node, parallelism int, old []snapshot.Split) (spi.Scan, spi.SourceInfo, error) {
-	table, ok := node.(*plan.Scan)
-	if !ok {
-		return &valuesScan{job: j, node: node.(*plan.Values)}, spi.SourceInfo{}, nil
-	}
-	request := spi.ScanRequest{Columns: table.Read, Predicates: table.Predicates, Parallelism: parallelism}
-	for _, split := range old {
-		request.Restored = append(request.Restored, split.ID)
-	}
-	scan, err := table.Source.Scan(request, j.env)
-	return scan, table.Source.Info(), err
-}
-
 // resume gives splits the places that an earlier run had reached. done is those that are not
 // to be read; they are remembered even if they are gone, since they may come back.
-func (j *Job) resume(splits []spi.Split, old []snapshot.Split) (open []cursor, done []snapshot.Split) {
+func (f *feed) resume(splits []spi.Split, old []snapshot.Split) (open []cursor, done []snapshot.Split) {
 	reached := map[string]snapshot.Split{}
 	for _, split := range old {
 		reached[split.ID] = split
@@ -104,15 +113,22 @@ func (j *Job) resume(splits []spi.Split, old []snapshot.Split) (open []cursor, d
 				place.ID, place.Position = split.ID, split.Position
 			}
 			place.Position, split.Position = slices.Clone(place.Position), slices.Clone(place.Position)
-			open = append(open, cursor{split: split, Split: place})
+			c := cursor{split: split, Split: place}
+			if place.Skip > 0 {
+				c.had = place.Rows + place.Skip
+			}
+			if f.info.Addressed {
+				c.splitTag = f.job.bad.tag(f, split.ID)
+			}
+			open = append(open, c)
 		}
 	}
 	for _, split := range old {
-		if _, left := reached[split.ID]; !left || !split.Finished && split.Rows+split.Skip == 0 {
+		if _, left := reached[split.ID]; !left || !split.Finished && split.Rows+split.Skip == 0 && !f.info.Addressed {
 			continue
 		}
 		if done = append(done, split); !split.Finished {
-			j.env.Note(fmt.Sprintf("%s was partly read, and is no longer among the input", split.ID))
+			f.job.env.Note(fmt.Sprintf("%s was partly read, and is no longer among the input", split.ID))
 		}
 	}
 	return open, done
@@ -139,8 +155,34 @@ func (s *source) discover() error {
 	if err != nil {
 		return placedInSQL(err, s.span())
 	}
-	if s.reading, s.done = s.task.job.resume(splits, s.done); len(s.reading) == 0 {
-		s.discoverAt(s.now() + max(s.rediscover.Milliseconds(), 1))
+	if s.reading, s.done = s.resume(splits, s.done); len(s.reading) == 0 {
+		s.discoverAt(s.now() + max(s.info.Rediscover.Milliseconds(), 1))
+		return nil
+	}
+	return s.startReading()
+}
+
+// adopt adds splits to those of an Addressed source. Its positions are exact, so it can read on with a new reader.
+func (s *source) adopt(splits []spi.Split) error {
+	if s.ended {
+		return nil
+	}
+	if err := s.closePipeline(); err != nil {
+		return err
+	}
+	s.work = nil
+	for i := range s.reading {
+		c := &s.reading[i]
+		if c.split.Position = slices.Clone(c.Position); s.watermarks != nil {
+			c.Watermark = s.watermarks.Of(i)
+		}
+		if c.Finished {
+			s.done = append(s.done, c.Split)
+		}
+	}
+	var added []cursor
+	added, s.done = s.resume(splits, s.done)
+	if s.reading = append(slices.DeleteFunc(s.reading, func(c cursor) bool { return c.Finished }), added...); len(s.reading) == 0 {
 		return nil
 	}
 	return s.startReading()
@@ -148,7 +190,7 @@ func (s *source) discover() error {
 
 // snapshot records the source's places, and reports whether it has more to read.
 func (s *source) snapshot(into *snapshot.State) (cutShort bool) {
-	if s.task.job.config.Checkpoints == nil {
+	if s.job.config.Checkpoints == nil && s.acknowledger == nil {
 		return !s.ended
 	}
 	into.Splits = slices.Clone(s.done)

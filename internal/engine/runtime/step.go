@@ -5,6 +5,8 @@ import (
 
 	"github.com/weir-sql/weir/internal/engine/operator"
 	"github.com/weir-sql/weir/internal/engine/snapshot"
+	"github.com/weir-sql/weir/internal/plan"
+	"github.com/weir-sql/weir/internal/spi"
 	"github.com/weir-sql/weir/internal/vector"
 )
 
@@ -41,6 +43,15 @@ func (s *step) account() account { return account{activity: busy, operator: &s.c
 func (s *step) call(method func() error) error {
 	defer s.task.stopwatch.charge(s.task.stopwatch.charge(s.account()))
 	return method()
+}
+
+// reject is operator.Context.Reject.
+func (s *step) reject(stage plan.Stage, bad spi.BadRow) error {
+	r := rejection{stage: stage, step: s, origin: bad.Origin, data: bad.Data, cause: bad.Err}
+	if bad.Batch != nil {
+		r.origin, r.data = bad.Batch.Origin(bad.Row), s.rowText(bad.Batch, bad.Row)
+	}
+	return s.task.reject(r)
 }
 
 func (s *step) wake() error { return s.call(s.operator.(operator.Waker).Wake) }

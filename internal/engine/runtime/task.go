@@ -38,6 +38,8 @@ type task struct {
 	steps   []*step // in the chain's order
 	outputs []*output
 	pool    pool
+	// deadLetters leads to the table of bad records. It is nil if there is none, or if the task writes it.
+	deadLetters *output
 
 	mailbox   mailbox
 	alarms    alarms
@@ -61,7 +63,7 @@ func newTask(ctx context.Context, j *Job, chain *plan.Chain, subtask, parallelis
 		s.context = operator.Context{
 			Done: ctx, Plan: op, Settings: &j.plan.Settings, Env: j.env, Counters: &s.counters,
 			Subtask: subtask, Parallelism: parallelism,
-			Emit: s.emit, WakeAt: t.alarms.add(s.wake), Enough: func() { j.enough(op) },
+			Emit: s.emit, WakeAt: t.alarms.add(s.wake), Enough: func() { j.enough(op) }, Reject: s.reject,
 			Sink: j.sinkOf(op), Owner: j.owners[op], Restored: j.restored(op),
 		}
 		if len(t.steps) > 0 {
@@ -165,6 +167,9 @@ func (t *task) flush() error {
 				return err
 			}
 		}
+	}
+	if t.deadLetters != nil {
+		return t.deadLetters.flush()
 	}
 	return nil
 }

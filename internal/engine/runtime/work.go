@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/weir-sql/weir/internal/engine/operator"
 	"github.com/weir-sql/weir/internal/expr"
 	"github.com/weir-sql/weir/internal/plan"
+	"github.com/weir-sql/weir/internal/setting"
 	"github.com/weir-sql/weir/internal/spi"
 	"github.com/weir-sql/weir/internal/types"
 	"github.com/weir-sql/weir/internal/vector"
@@ -41,6 +43,8 @@ type work struct {
 	chunk      spi.Chunk
 	decoded    *vector.Batch
 	timed      vector.Batch
+	tag        splitTag
+	scratch    []int32
 
 	asked int64 // bytes, of the reader
 	done  atomic.Bool
@@ -51,7 +55,17 @@ type work struct {
 	// times is the watermark expression of timedRows.
 	times     *vector.Vector
 	timedRows []int32
-	untimed   *untimedRow
+	// rejected is in the order of the records.
+	rejected []pendingRejection
+}
+
+// pendingRejection waits for the rows before it to be passed on.
+type pendingRejection struct {
+	rejection
+	// through is how many of the chunk's rows lie before it, or are it.
+	through int32
+	// untimed is set if the row's event time is NULL, which is worded once its number is known.
+	untimed *plan.Watermark
 }
 
 func newWork(scan spi.Scan, steps []*step) *work {
@@ -72,7 +86,7 @@ func newWork(scan spi.Scan, steps []*step) *work {
 
 func (w *work) reset() {
 	w.done.Store(false)
-	w.out, w.err, w.times, w.timedRows, w.untimed = nil, nil, nil, nil, nil
+	w.out, w.err, w.times, w.timedRows, w.rejected = nil, nil, nil, nil, w.rejected[:0]
 	w.decoded.Reset()
 	w.chunk.Time, w.chunk.Offsets, w.chunk.Rejected = 0, w.chunk.Offsets[:0], w.chunk.Rejected[:0]
 }
@@ -82,6 +96,7 @@ func (w *work) process() error {
 	since := clock.Now()
 	badRecord := w.decoder.Decode(&w.chunk, w.decoded)
 	b := w.decoded
+	w.trace()
 	for i, s := range w.steps {
 		if i > 0 {
 			w.steps[i-1].counters.RowsOut.Add(int64(len(b.Rows)))
@@ -96,36 +111,71 @@ func (w *work) process() error {
 		since = now
 	}
 	w.out = b
+	slices.SortStableFunc(w.rejected, func(a, b pendingRejection) int { return int(a.through - b.through) })
 	return badRecord
 }
 
+// trace notes where the rows and the undecodable records came from, and drops those that the user named.
+func (w *work) trace() {
+	b := w.decoded
+	for _, offset := range w.chunk.Offsets {
+		b.Origins = append(b.Origins, vector.Origin{Split: w.tag.number, Offset: offset})
+	}
+	for _, bad := range w.chunk.Rejected {
+		r := rejection{stage: plan.Decoding, step: w.steps[0], data: bad.Data, cause: bad.Err}
+		if w.tag.number > 0 {
+			r.origin = vector.Origin{Split: w.tag.number, Offset: bad.Offset}
+		}
+		if !w.excused(r.origin) {
+			w.rejected = append(w.rejected, pendingRejection{rejection: r, through: bad.Row})
+		}
+	}
+	if len(w.tag.excused) > 0 {
+		b.Rows = slices.DeleteFunc(slices.Clone(b.Rows), func(row int32) bool { return w.excused(b.Origin(row)) })
+	}
+}
+
+func (w *work) excused(origin vector.Origin) bool {
+	if !slices.Contains(w.tag.excused, origin.Offset) {
+		return false
+	}
+	j := w.steps[0].task.job
+	j.env.Note(fmt.Sprintf("passed over %s, as '%s' says", j.bad.name(origin), setting.SkipRecordsKey))
+	return true
+}
+
 func (w *work) apply(i int, b *vector.Batch) (*vector.Batch, error) {
-	node, ok := w.steps[i].context.Plan.Node.(*plan.Watermark)
+	s := w.steps[i]
+	reject := func(row int32, cause error) error {
+		r := rejection{stage: plan.Evaluating, step: s, origin: b.Origin(row), data: s.rowText(b, row), cause: cause}
+		w.rejected = append(w.rejected, pendingRejection{rejection: r, through: row + 1})
+		return nil
+	}
+	node, ok := s.context.Plan.Node.(*plan.Watermark)
 	if !ok {
-		return w.projectors[i].Apply(b)
+		return w.projectors[i].ApplySparing(b, reject)
 	}
 	w.timed = *b
 	if column := b.Columns[node.Column]; len(column.Nulls) > 0 {
-		if first := slices.IndexFunc(b.Rows, column.IsNull); first >= 0 {
-			w.untimed, w.timed.Rows = &untimedRow{node: node, row: b.Rows[first]}, b.Rows[:first]
+		for _, row := range b.Rows {
+			if column.IsNull(row) {
+				_ = reject(row, nil)
+				w.rejected[len(w.rejected)-1].untimed = node
+			}
 		}
+		w.timed.Rows = column.NotNull(b.Rows, &w.scratch)
 	}
-	times, err := w.projectors[i].Apply(&w.timed)
+	times, err := w.projectors[i].ApplySparing(&w.timed, reject)
 	if err != nil {
 		return nil, err
 	}
-	w.times, w.timedRows = times.Columns[0], w.timed.Rows
+	w.times, w.timedRows, w.timed.Rows = times.Columns[0], times.Rows, times.Rows
 	return &w.timed, nil
 }
 
-// untimedRow is a row whose event time is NULL.
-type untimedRow struct {
-	node *plan.Watermark
-	row  int32
-}
-
-func (u *untimedRow) explain(split string, rowsBefore int64) error {
-	name := u.node.Columns()[u.node.Column].Name
-	return diag.Errorf(diag.Evaluation, u.node.Span(), "the event time %s is NULL in row %d of %s", diag.Quote(name), rowsBefore+int64(u.row)+1, split).
+// untimedError says that a row has no event time. where is empty if its record has a name.
+func untimedError(node *plan.Watermark, where string) error {
+	name := node.Columns()[node.Column].Name
+	return diag.Errorf(diag.Evaluation, node.Span(), "the event time %s is NULL%s", diag.Quote(name), where).
 		WithHint("put the watermark on a computed column with a fallback, such as COALESCE(%s, TIMESTAMP '1970-01-01 00:00:00')", diag.Shorten(name))
 }

@@ -67,7 +67,7 @@ func (o *optimizer) distribute(op *plan.Operator) int {
 			return own
 		}
 		return o.settings.Parallelism
-	case *plan.Values:
+	case *plan.Values, *plan.Rejects:
 		return 1
 	case plan.Holder:
 		return o.byKey(op, op.Holding.Keys...)

@@ -29,7 +29,7 @@ const (
 
 // FaultOf classes an error of a job.
 func FaultOf(err error) Fault {
-	if known, ok := errors.AsType[*diag.Error](err); ok && known.Code == diag.Internal {
+	if diag.IsInternal(err) {
 		return OwnFault
 	}
 	if spi.IsOutside(err) || errors.As(err, new(*snapshot.StorageError)) || errors.As(err, new(*state.DiskError)) {
