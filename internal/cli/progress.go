@@ -81,6 +81,9 @@ func progressLine(job *plan.Job, before, now metric.Job) string {
 	if late := lateRows(now); late > 0 {
 		parts = append(parts, result.Count(late, "late row"))
 	}
+	if parts = append(parts, lags(now)...); now.Rejected > 0 {
+		parts = append(parts, result.Count(now.Rejected, "bad record"))
+	}
 	if now.Checkpoints > 0 {
 		parts = append(parts, fmt.Sprint("checkpoint ", now.Last.ID))
 	}
@@ -133,6 +136,7 @@ func summarize(w io.Writer, job *plan.Job, sample metric.Job, stopped bool) {
 		summary += "; " + result.Count(sample.Skipped, "error") + " skipped"
 	}
 	fmt.Fprintln(w, summary+".")
+	summarizeTables(w, job, sample)
 	if late > 0 {
 		fmt.Fprintln(w, "note: a row is late if the watermark has closed its window; a longer delay in WATERMARK keeps more")
 	}

@@ -40,7 +40,7 @@ func (f *scriptFlags) addTo(command *cobra.Command) {
 
 func (f *scriptFlags) addFlags(command *cobra.Command) {
 	command.Flags().StringArrayVar(&f.settings, "set", nil, "set `KEY=VALUE`, whatever the script's own SET says (repeatable)")
-	command.Flags().StringArrayVar(&f.variables, "var", nil, "give ${NAME} in the script a value, as `NAME=VALUE` (repeatable)")
+	command.Flags().StringArrayVar(&f.variables, "var", nil, "give ${NAME} in the script a value, as `NAME=VALUE`, or with NAME alone from the environment (repeatable)")
 	var keys []string
 	for _, o := range setting.Options {
 		if !o.Ignored {
@@ -108,8 +108,12 @@ func (f scriptFlags) apply() (*script, map[string]string, error) {
 	variables := map[string]string{}
 	for _, pair := range f.variables {
 		name, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			// Others on the machine can read a command line.
+			value, ok = os.LookupEnv(name)
+		}
 		if !ok || name == "" {
-			return nil, nil, diag.Errorf(diag.UnknownVariable, diag.Span{}, "--var needs NAME=VALUE, and got %s", diag.Quote(pair))
+			return nil, nil, diag.Errorf(diag.UnknownVariable, diag.Span{}, "--var needs NAME=VALUE or the name of an environment variable, and got %s", diag.Quote(name))
 		}
 		variables[name] = value
 	}

@@ -25,7 +25,7 @@ func (p *program) stateCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	command.AddCommand(p.stateCheckCommand(), p.savepointCommand(), p.showCommand(), p.queryCommand())
+	command.AddCommand(p.stateCheckCommand(), p.savepointCommand(), p.showCommand(), p.queryCommand(), p.throttleCommand())
 	return command
 }
 

@@ -42,12 +42,12 @@ type Error struct {
 
 // Errorf returns an Error at span, which may be the zero Span.
 func Errorf(code Code, span Span, format string, args ...any) *Error {
-	return &Error{Code: code, Span: span, Message: fmt.Sprintf(format, args...)}
+	return &Error{Code: code, Span: span, Message: scrub(fmt.Sprintf(format, args...), span)}
 }
 
 // WithHint sets the hint and returns e.
 func (e *Error) WithHint(format string, args ...any) *Error {
-	e.Hint = fmt.Sprintf(format, args...)
+	e.Hint = scrub(fmt.Sprintf(format, args...), e.Span)
 	return e
 }
 
@@ -71,6 +71,24 @@ func (e *Error) Error() string {
 func IsInternal(err error) bool {
 	known, ok := errors.AsType[*Error](err)
 	return ok && known.Code == Internal
+}
+
+// Guard turns a panic into an error, so that a bug fails one job and not the process.
+func Guard(run func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = Panicked(cause)
+		}
+	}()
+	return run()
+}
+
+// Placed is At for the error of a running connector, whose class it keeps.
+func Placed(err error, span Span) error {
+	if _, known := errors.AsType[*Error](err); known || err == nil {
+		return err
+	}
+	return fmt.Errorf("%s: %w", span, err)
 }
 
 // At gives err a position unless it has one. An error that is not an *Error

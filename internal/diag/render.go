@@ -67,6 +67,7 @@ func Render(err error) string {
 
 // excerpt shows the first line of span with carets under it.
 func excerpt(span Span) string {
+	span, _ = span.redacted()
 	text, start := span.Source.Text, int(span.Start)
 	lineStart := strings.LastIndexByte(text[:start], '\n') + 1
 	rest, _, _ := strings.Cut(text[start:], "\n")

@@ -62,6 +62,14 @@ type Operator struct {
 	Hits, Misses int64
 }
 
+// RejectedShare returns, for a source, the share of its records that could not be decoded, taking each row for a record.
+func (o Operator) RejectedShare() float64 {
+	return float64(o.Rejected) / float64(max(o.Rejected+o.RowsOut, 1))
+}
+
+// HitRate returns the share of a lookup's keys that needed no request of their own.
+func (o Operator) HitRate() float64 { return float64(o.Hits) / float64(max(o.Hits+o.Misses, 1)) }
+
 // Source is the reading of one table.
 type Source struct {
 	Operator int

@@ -69,7 +69,7 @@ func (o *Option) Validate(entry Entry) error {
 		err = o.Check(entry.Value)
 	}
 	if err != nil {
-		return diag.Errorf(diag.InvalidOption, entry.ValueSpan, "'%s' cannot be %s: %v", diag.Shorten(entry.Key), diag.Quote(entry.Value), err)
+		return diag.Errorf(diag.InvalidOption, entry.ValueSpan, "'%s' cannot be %s: %v", diag.Shorten(entry.Key), diag.Quote(diag.Mask(entry.Key, entry.Value)), err)
 	}
 	return nil
 }

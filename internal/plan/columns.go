@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/weir-sql/weir/internal/expr"
+import (
+	"slices"
+
+	"github.com/weir-sql/weir/internal/expr"
+)
 
 // ColumnsIn lists the columns that exprs read, once for each use. A nil one reads none.
 func ColumnsIn(exprs ...expr.Expr) []int {
@@ -33,3 +37,14 @@ func renumberAll(columns []int, move func(column int) int) []int {
 	}
 	return moved
 }
+
+// Substitute returns e, which may be nil, with the given expressions for its columns.
+func Substitute(e expr.Expr, columns []expr.Expr) expr.Expr {
+	if e == nil {
+		return nil
+	}
+	return expr.Substitute(e, func(c *expr.Column) expr.Expr { return columns[c.Index] })
+}
+
+// SortedSet returns columns in ascending order, each once.
+func SortedSet(columns []int) []int { return slices.Compact(slices.Sorted(slices.Values(columns))) }

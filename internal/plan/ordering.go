@@ -114,8 +114,6 @@ func inputColumnsAmong(columns []int, input Node) []int {
 	return slices.DeleteFunc(slices.Clone(columns), func(column int) bool { return column >= len(input.Columns()) })
 }
 
-func ascendingSet(columns []int) []int { return slices.Compact(slices.Sorted(slices.Values(columns))) }
-
 // passingInput is the Holding.Passes of a node that has its input's columns and then its own.
 func passingInput(n Node) []int {
 	passes := Count(len(n.Inputs()[0].Columns()))

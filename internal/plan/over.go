@@ -195,7 +195,7 @@ func (o *Over) Reads(wanted []int) []int {
 // Narrow implements Narrower.
 func (o *Over) Narrow(inputs []Node, moved, wanted []int) (Node, []int) {
 	calls, columns := o.wantedCalls(wanted)
-	kept := append(ascendingSet(o.Reads(wanted)), columns...)
+	kept := append(SortedSet(o.Reads(wanted)), columns...)
 	if len(calls) == 0 {
 		return inputs[0], kept
 	}

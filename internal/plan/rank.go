@@ -198,7 +198,7 @@ func (r *Rank) Reads(wanted []int) []int {
 
 // Narrow implements Narrower.
 func (r *Rank) Narrow(inputs []Node, moved, wanted []int) (Node, []int) {
-	narrow, kept := *r, ascendingSet(r.Reads(wanted))
+	narrow, kept := *r, SortedSet(r.Reads(wanted))
 	narrow.Keys, narrow.Order, narrow.Rising = Pick(moved, r.Keys), r.Order.remap(moved), Pick(moved, r.Rising)
 	if r.Pace == AtWindowEnd {
 		narrow.End = moved[r.End]

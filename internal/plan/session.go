@@ -57,7 +57,7 @@ func (s *SessionAssign) Reads(wanted []int) []int {
 
 // Narrow implements Narrower.
 func (s *SessionAssign) Narrow(inputs []Node, moved, wanted []int) (Node, []int) {
-	kept := append(ascendingSet(s.Reads(wanted)), Count(len(s.columns))[len(s.Input().Columns()):]...)
+	kept := append(SortedSet(s.Reads(wanted)), Count(len(s.columns))[len(s.Input().Columns()):]...)
 	return NewSessionAssign(inputs[0], s.Window, moved[s.Column], Pick(moved, s.Keys), s.span), kept
 }
 

@@ -68,5 +68,5 @@ func (s *Sort) Reads(wanted []int) []int { return slices.Concat(wanted, s.Order.
 
 // Narrow implements Narrower.
 func (s *Sort) Narrow(inputs []Node, moved, wanted []int) (Node, []int) {
-	return &Sort{base: over(inputs[0], inputs[0].Columns(), s.span), Order: s.Order.remap(moved), Pace: s.Pace}, ascendingSet(s.Reads(wanted))
+	return &Sort{base: over(inputs[0], inputs[0].Columns(), s.span), Order: s.Order.remap(moved), Pace: s.Pace}, SortedSet(s.Reads(wanted))
 }

@@ -211,6 +211,9 @@ func (f windowFinder) find(n Node) (window Window, roles []WindowRole) {
 	case *Unnest:
 		window, below := f.find(n.Input())
 		return window, passedRoles(below, n.Output)
+	case *LookupJoin:
+		window, below := f.find(n.Input())
+		return window, passedRoles(below, n.Output)
 	case *Join:
 		return n.Window, passedRoles(f.wideRoles(n), n.Output)
 	case Holder:

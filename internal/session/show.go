@@ -27,7 +27,7 @@ func (s *Session) rows(statement ast.Statement, binder *bind.Binder) (plan.Node,
 	case *ast.Set:
 		var rows [][]expr.Expr
 		for _, entry := range s.settings.Entries() {
-			rows = append(rows, []expr.Expr{text(entry.Key), text(entry.Value)})
+			rows = append(rows, []expr.Expr{text(entry.Key), text(diag.Mask(entry.Key, entry.Value))})
 		}
 		return plan.NewValues(textColumns("key", "value"), rows, span), nil
 	case *ast.Show:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weir-sql/weir/internal/catalog"
+	"github.com/weir-sql/weir/internal/diag"
 	"github.com/weir-sql/weir/internal/expr"
 	"github.com/weir-sql/weir/internal/plan"
 	"github.com/weir-sql/weir/internal/sql/ast"
@@ -36,7 +37,7 @@ func (s *Session) describeCatalog(describe *ast.Describe) (plan.Node, error) {
 	rows := [][]expr.Expr{{text("name"), text(found.Name)}, {text("type"), text(found.Options[catalog.TypeOption])}, {text("comment"), comment}}
 	for _, key := range slices.Sorted(maps.Keys(found.Options)) {
 		if describe.Extended && key != catalog.TypeOption {
-			rows = append(rows, []expr.Expr{text("option:" + key), text(found.Options[key])})
+			rows = append(rows, []expr.Expr{text("option:" + key), text(diag.Mask(key, found.Options[key]))})
 		}
 	}
 	return plan.NewValues(textColumns("info name", "info value"), rows, describe.Span), nil

@@ -87,7 +87,7 @@ func tableClauses(table *ast.CreateTable, schema *bind.Schema) []string {
 func withClause(values map[string]string) []string {
 	var options []string
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		options = append(options, quoted(key)+" = "+quoted(values[key]))
+		options = append(options, quoted(key)+" = "+quoted(diag.Mask(key, values[key])))
 	}
 	if len(options) == 0 {
 		return nil

@@ -90,6 +90,8 @@ type Env struct {
 	Tell func(message string)
 	// Patience is how long an Outage may last.
 	Patience time.Duration
+	// Tolerant says that the job may get past a bad record, so a decoder should too.
+	Tolerant bool
 	// Resumable says that the job has a state folder, so a later run may go on from its positions.
 	Resumable bool
 }

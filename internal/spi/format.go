@@ -12,8 +12,8 @@ import (
 type Format struct {
 	Name string
 	Doc  string
-	// Example is a script that runs as it stands.
-	Example string
+	// Example, Server and Guide are as a Connector's, but with headings from ### down.
+	Example, Server, Guide string
 	// Options have their full keys, such as csv.field-delimiter.
 	Options []option.Option
 	// Extension ends the names of the files that are written, as in ".csv".
@@ -94,6 +94,8 @@ type Records struct {
 	Dialect any
 	// Last says that nothing follows in the stream.
 	Last bool
+	// Rejected, unless nil, is where a decoder lists the bad records that it can get past, instead of failing.
+	Rejected *[]BadRecord
 }
 
 // RecordDecoder turns records into rows. One goroutine calls it at a time.

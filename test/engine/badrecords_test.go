@@ -57,7 +57,7 @@ func TestBadRecordsAreSkippedWithinABudget(t *testing.T) {
 		}
 		r.pass(59 * time.Second)
 		r.log.add(0, "6@6", "oops", "7@7")
-		if got := diag.Render(<-r.ended); !strings.Contains(got, "offset 9: it has no @; that makes more than 3 bad records within 1m0s") {
+		if got := diag.Render(<-r.ended); !strings.Contains(got, "offset 9: it has no @; the budget for bad records, 3 within 1m0s, is spent") {
 			t.Error(got)
 		}
 		r.expect("+I 6")

@@ -160,6 +160,8 @@ type rig struct {
 	clock   *clock.Manual
 	feed    feed
 	log     memoryLog
+	dim     dimension
+	notes   []string
 	abandon context.CancelFunc
 	results collector
 	ended   chan error
@@ -179,7 +181,9 @@ func (r *rig) start(script string) *rig {
 	registry.Connectors = append(registry.Connectors, &spi.Connector{Name: "feed", NewSource: func(*spi.Table) (spi.Source, error) { return &r.feed, nil }})
 	registry.Connectors = append(registry.Connectors, &spi.Connector{Name: "results", NewSink: func(*spi.Table) (spi.Sink, error) { return &r.results, nil }})
 	registry.Connectors = append(registry.Connectors, &spi.Connector{Name: "log", NewSource: func(*spi.Table) (spi.Source, error) { return &r.log, nil }})
+	r.dim.clock, registry.Connectors = r.clock, append(registry.Connectors, r.dim.connector())
 	job, config := planScript(r.t, registry, feedTable+script), runtime.Config{Clock: r.clock, Results: &r.results}
+	config.Note = func(message string) { r.notes = append(r.notes, message) }
 	if r.store != nil {
 		var err error
 		if r.store, err = r.store.Reopen(); err != nil {

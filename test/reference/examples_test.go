@@ -69,13 +69,18 @@ func TestAggregateExamples(t *testing.T) {
 
 func TestConnectorExamples(t *testing.T) {
 	for _, connector := range builtin.Registry().Connectors {
-		t.Run(connector.Name, func(t *testing.T) { runExample(t, connector.Example, connector.NewSource != nil) })
+		// The tests of each server run the examples that need it.
+		if connector.Server == "" {
+			t.Run(connector.Name, func(t *testing.T) { runExample(t, connector.Example, connector.NewSource != nil) })
+		}
 	}
 }
 
 func TestFormatExamples(t *testing.T) {
 	for _, format := range builtin.Registry().Formats {
-		t.Run(format.Name, func(t *testing.T) { runExample(t, format.Example, format.NewDecoding != nil) })
+		if format.Server == "" {
+			t.Run(format.Name, func(t *testing.T) { runExample(t, format.Example, format.NewDecoding != nil) })
+		}
 	}
 }
 

@@ -21,7 +21,14 @@ import (
 var update = flag.Bool("update", false, "rewrite the reference pages in docs")
 
 func TestPagesAreCurrent(t *testing.T) {
-	for name, write := range map[string]func(*page){"functions.md": functions, "connectors.md": connectors, "settings.md": settings} {
+	pages := map[string]func(*page){"functions.md": functions, "connectors.md": connectors, "formats.md": formats, "settings.md": settings}
+	for _, c := range builtin.Registry().Connectors {
+		pages[connectorPage(c)] = func(p *page) { p.connector(c) }
+	}
+	for _, c := range builtin.Registry().Catalogs {
+		pages[catalogPage(c)] = func(p *page) { p.catalog(c) }
+	}
+	for name, write := range pages {
 		t.Run(name, func(t *testing.T) {
 			var p page
 			p.paragraph("<!-- Generated from the declarations by `make docs`. Do not edit. -->")
@@ -151,36 +158,6 @@ func (p *page) metadata(all []spi.Metadata) {
 }
 
 const units = "A duration is written as `200 ms`, `5 s` or `1 d`, and a size as `64 mb`."
-
-func connectors(p *page) {
-	registry := builtin.Registry()
-	p.paragraph("# Connectors and formats")
-	p.paragraph("Options go in a table's `WITH`. A `#` in a key stands for a name. %s\nEach example runs as it stands. [files.md](files.md) describes how files are read and written.", units)
-	for _, c := range registry.Connectors {
-		var uses []string
-		if c.NewSource != nil {
-			uses = append(uses, "read")
-		}
-		if c.NewSink != nil {
-			uses = append(uses, "written")
-		}
-		p.paragraph("## The %s connector", code(c.Name))
-		p.paragraph("%s Its tables can be %s.", prose(c.Doc), strings.Join(uses, " and "))
-		if c.TakesFormat {
-			p.paragraph("It needs a `format`, and takes that format's options too.")
-		}
-		p.paragraph("```sql\n%s\n```", c.Example)
-		p.options(c.Options)
-		p.metadata(c.Metadata)
-	}
-	for _, f := range registry.Formats {
-		p.paragraph("## The %s format", code(f.Name))
-		p.paragraph("%s", prose(f.Doc))
-		p.paragraph("```sql\n%s\n```", f.Example)
-		p.options(f.Options)
-		p.metadata(metadataOf(f))
-	}
-}
 
 func settings(p *page) {
 	p.paragraph("# Settings")

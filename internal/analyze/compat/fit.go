@@ -190,6 +190,9 @@ func usedBy(in *snapshot.Input) []int {
 func (f *fit) compareWindows() string {
 	for _, p := range f.pairs {
 		if !slices.Equal(p.olds(p.old.Windows), p.nexts(p.next.Windows)) {
+			if slices.ContainsFunc(slices.Concat(p.old.Windows, p.next.Windows), func(v snapshot.Value) bool { return v.SQL != "" }) {
+				return "its rows are multiplied otherwise, by a lookup or by windows, than those in the state were"
+			}
 			return "its rows are put into other windows, or by another time column, than those in the state were"
 		}
 	}

@@ -35,6 +35,8 @@ func (in interpreter) waysThrough(node plan.Node, ways []way) []way {
 			w.columns = in.expanded(node, w.columns)
 		case *plan.Unnest:
 			w = in.unnested(node, w)
+		case *plan.LookupJoin:
+			w = in.lookedUp(node, w)
 		case *plan.WindowAssign:
 			window := applied(windowText(in.window(node.Window, false)), w.columns[node.Column])
 			w.windows = append(slices.Clip(w.windows), window)

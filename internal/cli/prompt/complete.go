@@ -242,7 +242,7 @@ func (c *Completer) completeOption(found *Completion, p place) {
 	}
 	for _, connector := range c.Registry.Connectors {
 		if connectors.Choices = append(connectors.Choices, connector.Name); named(connector.Name) {
-			options = append(options, connector.Options...)
+			options = slices.Concat(options, connector.Options, connector.EngineOptions())
 		}
 	}
 	if options = append(options, connectors, formats); p.back(1).Is("(", ",") {

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/weir-sql/weir/internal/diag"
 )
 
 // mostEntries is how many entries are remembered. The file is trimmed when it has twice as many.
@@ -100,7 +102,7 @@ func (h *History) Add(entry string) error {
 	}
 	file, err := os.OpenFile(h.path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err == nil {
-		_, err = file.Write(encode(entry))
+		_, err = file.Write(encode(diag.Redact(entry)))
 		err = errors.Join(err, file.Close())
 	}
 	if err != nil {

@@ -18,14 +18,15 @@ type detail struct {
 type decoder struct {
 	format spi.RecordDecoder
 	// decoded lists the columns of the scan that the format fills, and batch holds just those.
-	decoded []int
-	batch   vector.Batch
-	records spi.Records
-	zeros   []int32
+	decoded  []int
+	batch    vector.Batch
+	records  spi.Records
+	zeros    []int32
+	tolerant bool
 }
 
 func (s *scan) NewDecoder() spi.Decoder {
-	d := &decoder{}
+	d := &decoder{tolerant: s.env.Tolerant}
 	var wanted []int
 	for i, column := range s.request.Columns {
 		index := slices.Index(s.stored, column)
@@ -47,7 +48,9 @@ func (d *decoder) Decode(chunk *spi.Chunk, out *vector.Batch) error {
 		return nil
 	}
 	d.records = about.records
-	d.records.Data = chunk.Data
+	if d.records.Data = chunk.Data; d.tolerant {
+		d.records.Rejected = &chunk.Rejected
+	}
 	d.batch = vector.Batch{Columns: d.batch.Columns[:0], Kinds: out.Kinds}
 	for _, i := range d.decoded {
 		d.batch.Columns = append(d.batch.Columns, out.Columns[i])

@@ -55,6 +55,7 @@ var Connector = &spi.Connector{
 WITH ('connector' = 'filesystem', 'path' = 'sales', 'format' = 'csv');
 INSERT INTO sales VALUES (10, 'north'), (20, 'south');
 SELECT * FROM sales WHERE region = 'north';`,
+	Loadable:    true,
 	TakesFormat: true,
 	Options: []option.Option{
 		{Key: pathOption, Required: true, Doc: "The file or folder, as a path or a file:// URI. A sink needs a folder."},

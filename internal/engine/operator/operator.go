@@ -38,7 +38,8 @@ type Pauser interface {
 	Pause() error
 }
 
-// Flusher is an Operator that holds rows back. Flush is called before each barrier, and after the last Push.
+// Flusher is an Operator that holds rows back. Flush is called before each barrier, before the
+// subtask says that it is idle, and after the last Push.
 type Flusher interface {
 	Flush() error
 }
@@ -69,6 +70,9 @@ type Context struct {
 	// WakeAt asks for a call of Wake, between batches, once the clock has reached a time
 	// in milliseconds. Of several requests only the earliest counts.
 	WakeAt func(millis int64)
+	// Nudge asks for a call of Wake as soon as may be. Any goroutine may call it.
+	Nudge  func()
+	Shared *Shared
 	// Enough says that the operator, which has one subtask, will never pass on another row.
 	Enough func()
 	// Reject reports a row of the input that the operator cannot handle. It goes on without the row unless that fails.
@@ -126,6 +130,8 @@ func New(c *Context) (Operator, error) {
 		return newJoin(c, node), nil
 	case *plan.Unnest:
 		return newUnnest(c, node), nil
+	case *plan.LookupJoin:
+		return newLookup(c, node)
 	case *plan.Materialize:
 		return newMaterialize(c, node), nil
 	case *plan.Rank:

@@ -116,7 +116,7 @@ func (t *task) reject(r rejection) error {
 		// A bad record of the dead-letter table itself has nowhere to go.
 		return explained
 	case !j.bad.afford(s, j.config.Clock.Now()):
-		explained.Message += fmt.Sprintf("; that makes more than %d bad records within %s", s.Budget, s.Period)
+		explained.Message += fmt.Sprintf("; the budget for bad records, %d within %s, is spent", s.Budget, s.Period)
 		return explained.WithHint("mend the cause, or raise '%s'", setting.BudgetKey)
 	}
 	if j.bad.passed.Add(1) == 1 && !j.plan.Bounded {

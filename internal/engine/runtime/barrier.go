@@ -3,6 +3,7 @@ package runtime
 import (
 	"context"
 
+	"github.com/weir-sql/weir/internal/diag"
 	"github.com/weir-sql/weir/internal/engine/operator"
 	"github.com/weir-sql/weir/internal/engine/snapshot"
 	"github.com/weir-sql/weir/internal/plan"
@@ -79,7 +80,7 @@ func (t *task) snapshot(last bool) (*report, error) {
 		}
 		if hasOwn {
 			if err := s.call(func() error { return snapshotter.Snapshot(&state, last) }); err != nil {
-				return nil, placed(err, s.context.Plan.Node.Span())
+				return nil, diag.Placed(err, s.context.Plan.Node.Span())
 			}
 		}
 		if s.log != nil {

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/weir-sql/weir/internal/diag"
 	"github.com/weir-sql/weir/internal/engine/snapshot"
 	"github.com/weir-sql/weir/internal/metric"
 	"github.com/weir-sql/weir/internal/plan"
@@ -182,7 +183,7 @@ func (c *coordinator) complete(ctx context.Context, r *round, final bool) error 
 			continue
 		}
 		if err := j.sinkOf(op).Commit(ctx, prepared[op]); err != nil {
-			return placed(err, op.Node.Span())
+			return diag.Placed(err, op.Node.Span())
 		}
 	}
 	for _, f := range j.feeds {

@@ -54,7 +54,7 @@ func (s *source) goIdle() error {
 	if err := s.emitWatermark(); err != nil {
 		return err
 	}
-	return s.task.broadcast(goneIdle)
+	return s.task.goIdle()
 }
 
 // caughtUp hears which splits had nothing left to read. Only those can be idle: one that is held

@@ -110,12 +110,12 @@ func (j *Job) closeFeeds(orderly bool) (first error) {
 			f.stopWatching()
 			f.watchers.Wait()
 		}
-		first = cmp.Or(first, guard(func() error {
+		first = cmp.Or(first, diag.Guard(func() error {
 			if orderly && len(f.unacknowledged) > 0 {
 				f.acknowledge(context.Background(), <-f.unacknowledged)
 			}
 			if closer, ok := f.scan.(io.Closer); ok {
-				return placed(closer.Close(), f.span())
+				return diag.Placed(closer.Close(), f.span())
 			}
 			return nil
 		}))

@@ -152,7 +152,7 @@ func (g *gate) handle(c *channel, e event) error {
 		return nil
 	}
 	g.idle = true
-	return g.task.broadcast(goneIdle)
+	return g.task.goIdle()
 }
 
 // markOnly returns a batch with a watermark and no rows.

@@ -9,8 +9,6 @@ package runtime
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"sync"
 	"time"
@@ -20,6 +18,7 @@ import (
 	"github.com/weir-sql/weir/internal/engine/operator"
 	"github.com/weir-sql/weir/internal/engine/snapshot"
 	"github.com/weir-sql/weir/internal/plan"
+	"github.com/weir-sql/weir/internal/setting"
 	"github.com/weir-sql/weir/internal/spi"
 	"github.com/weir-sql/weir/internal/state"
 )
@@ -62,6 +61,7 @@ type Job struct {
 	coordinator    coordinator
 	storage        state.Options
 	owners         map[*plan.Operator]string
+	shared         map[*plan.Operator]*operator.Shared
 	groups         map[string]*alignment
 	readsWatermark bool
 
@@ -91,9 +91,11 @@ func New(p *plan.Job, config Config) *Job {
 	j.env = &spi.Env{
 		Clock: config.Clock, Stdout: serialize(config.Stdout), Stderr: serialize(config.Stderr),
 		MaxRecordBytes: p.Settings.MaxRecordBytes, Note: once(config.Note), Skip: j.skipped.add,
-		Tell: config.Note, Patience: p.Settings.Patience, Resumable: config.Checkpoints != nil,
+		Tell: config.Note, Patience: p.Settings.Patience, Resumable: config.Checkpoints != nil, Tolerant: p.Settings.BadRecords.Policy != setting.Fail,
 	}
+	j.shared = map[*plan.Operator]*operator.Shared{}
 	for op := range p.Operators() {
+		j.shared[op] = &operator.Shared{}
 		calc, ok := op.Node.(*plan.Calc)
 		j.readsWatermark = j.readsWatermark || ok && operator.ReadsWatermark(calc)
 	}
@@ -121,7 +123,7 @@ func (j *Job) Run(ctx context.Context) (err error) {
 	defer func() { err = cmp.Or(err, closeDisk()) }()
 	defer func() { err = cmp.Or(err, j.closeFeeds(err == nil)) }()
 	var tasks []*task
-	if err := guard(func() (err error) { tasks, err = j.build(ctx); return err }); err != nil {
+	if err := diag.Guard(func() (err error) { tasks, err = j.build(ctx); return err }); err != nil {
 		return err
 	}
 	j.coordinator.start(j, tasks)
@@ -144,31 +146,16 @@ func (j *Job) Run(ctx context.Context) (err error) {
 			}
 		})
 	}
-	if err = guard(func() error { return j.coordinator.run(ctx) }); err != nil {
+	if err = diag.Guard(func() error { return j.coordinator.run(ctx) }); err != nil {
 		fail(err)
 	}
 	running.Wait()
+	for _, shared := range j.shared {
+		_ = shared.Close() // it was only read
+	}
 	j.coordinator.close()
 	j.mu.Lock()
 	j.ended = j.config.Clock.Now()
 	j.mu.Unlock()
 	return context.Cause(ctx)
-}
-
-// guard turns a panic into an error, so that a bug fails one job and not the process.
-func guard(run func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = diag.Panicked(cause)
-		}
-	}()
-	return run()
-}
-
-// placed gives an error of a connector the position of its table in the SQL, unless it names a place of its own.
-func placed(err error, span diag.Span) error {
-	if _, known := errors.AsType[*diag.Error](err); known || err == nil {
-		return err
-	}
-	return fmt.Errorf("%s: %w", span, err)
 }

@@ -50,7 +50,7 @@ func newOutput(t *task, edge *plan.Edge, input int, targets []*gate) *output {
 // tracesRows reports whether each row that a node handles stems from one record.
 func tracesRows(node plan.Node) bool {
 	switch node.(type) {
-	case *plan.Calc, *plan.Union, *plan.Unnest, *plan.Sink:
+	case *plan.Calc, *plan.Union, *plan.Unnest, *plan.LookupJoin, *plan.Sink:
 		return true
 	}
 	return false

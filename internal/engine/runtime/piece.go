@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/weir-sql/weir/internal/diag"
 	"github.com/weir-sql/weir/internal/engine/snapshot"
 	"github.com/weir-sql/weir/internal/spi"
 	"github.com/weir-sql/weir/internal/vector"
@@ -142,7 +143,7 @@ func (s *source) advance(place *cursor, end int32) error {
 		return nil
 	}
 	if w.err != nil {
-		return placed(w.err, s.span())
+		return diag.Placed(w.err, s.span())
 	}
 	if rows := int64(w.decoded.Len); !s.info.Addressed {
 		place.Skip, place.Rows = place.Skip-rows, place.Rows+rows

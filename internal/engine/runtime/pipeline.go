@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/weir-sql/weir/internal/diag"
 	"github.com/weir-sql/weir/internal/spi"
 )
 
@@ -77,7 +78,7 @@ func (p *pipeline) work(ctx context.Context) {
 		}
 		if w.err == nil && !w.atEnd {
 			w.tag = p.tags[w.chunk.Split]
-			w.err = guard(w.process)
+			w.err = diag.Guard(w.process)
 			p.resize(w)
 		}
 		w.done.Store(true)
@@ -111,7 +112,7 @@ func (p *pipeline) read(ctx context.Context, w *work) bool {
 	}
 	w.reset()
 	w.asked = p.chunkBytes.Load()
-	err := guard(func() error { return p.reader.Read(ctx, &w.chunk, int(w.asked)) })
+	err := diag.Guard(func() error { return p.reader.Read(ctx, &w.chunk, int(w.asked)) })
 	if w.atEnd = errors.Is(err, io.EOF); !w.atEnd {
 		w.err = err
 	}

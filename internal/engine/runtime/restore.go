@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weir-sql/weir/internal/diag"
 	"github.com/weir-sql/weir/internal/engine/operator"
 	"github.com/weir-sql/weir/internal/engine/snapshot"
 	"github.com/weir-sql/weir/internal/plan"
@@ -64,7 +65,7 @@ func (j *Job) recoverSinks(ctx context.Context) error {
 		}
 		if recoverer, ok := sink.(spi.Recoverer); ok {
 			if err := recoverer.Recover(ctx, j.owners[op], snapshot.Prepared(old)); err != nil {
-				return placed(err, op.Node.Span())
+				return diag.Placed(err, op.Node.Span())
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"sync/atomic"
 
+	"github.com/weir-sql/weir/internal/diag"
 	"github.com/weir-sql/weir/internal/engine/operator"
 	"github.com/weir-sql/weir/internal/engine/snapshot"
 	"github.com/weir-sql/weir/internal/plan"
@@ -110,7 +111,7 @@ func (s *source) startReading() error {
 	s.publishAll()
 	reader, err := s.scan.NewReader(splits)
 	if err != nil {
-		return placed(err, s.span())
+		return diag.Placed(err, s.span())
 	}
 	s.pipeline = startPipeline(s, reader)
 	return nil
@@ -185,7 +186,7 @@ func (s *source) next() (inputStatus, error) {
 		case work.atEnd:
 			return delivered, s.endReading()
 		case work.out == nil:
-			return delivered, placed(work.err, s.span())
+			return delivered, diag.Placed(work.err, s.span())
 		}
 		s.begin(work)
 	}

@@ -50,7 +50,7 @@ func (j *Job) sourceTasks(ctx context.Context, chain *plan.Chain) ([]*task, erro
 	}
 	f, err := j.openFeed(op, old)
 	if err != nil {
-		return nil, placed(err, op.Node.Span())
+		return nil, diag.Placed(err, op.Node.Span())
 	}
 	splits, err := f.scan.Splits(ctx)
 	if err != nil {
@@ -93,7 +93,7 @@ func (j *Job) sourceTasks(ctx context.Context, chain *plan.Chain) ([]*task, erro
 // placedInSQL shows the line of a table that cannot be opened, and keeps the error's class.
 func placedInSQL(err error, span diag.Span) error {
 	if spi.IsOutside(err) {
-		return placed(err, span)
+		return diag.Placed(err, span)
 	}
 	return diag.At(err, diag.InvalidTable, span)
 }

@@ -3,6 +3,7 @@ package runtime
 import (
 	"context"
 
+	"github.com/weir-sql/weir/internal/diag"
 	"github.com/weir-sql/weir/internal/engine/operator"
 	"github.com/weir-sql/weir/internal/engine/snapshot"
 	"github.com/weir-sql/weir/internal/plan"
@@ -31,7 +32,7 @@ func (s *step) open() error {
 	}
 	op, err := operator.New(c)
 	if err != nil {
-		return placed(err, c.Plan.Node.Span())
+		return diag.Placed(err, c.Plan.Node.Span())
 	}
 	s.operator = op
 	return s.call(func() error { return j.restoreTable(c) })

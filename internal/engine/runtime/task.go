@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/weir-sql/weir/internal/diag"
 	"github.com/weir-sql/weir/internal/engine/operator"
 	"github.com/weir-sql/weir/internal/plan"
 )
@@ -64,6 +65,7 @@ func newTask(ctx context.Context, j *Job, chain *plan.Chain, subtask, parallelis
 			Done: ctx, Plan: op, Settings: &j.plan.Settings, Env: j.env, Counters: &s.counters,
 			Subtask: subtask, Parallelism: parallelism,
 			Emit: s.emit, WakeAt: t.alarms.add(s.wake), Enough: func() { j.enough(op) }, Reject: s.reject,
+			Nudge: func() { t.mailbox.post(s.wake) }, Shared: j.shared[op],
 			Sink: j.sinkOf(op), Owner: j.owners[op], Restored: j.restored(op),
 		}
 		if len(t.steps) > 0 {
@@ -90,10 +92,10 @@ func (t *task) connect(edge *plan.Edge, input int, targets []*gate) {
 func (t *task) run(fail func(error)) error {
 	t.stopwatch.charge(account{activity: busy})
 	defer t.stopwatch.charge(account{activity: stopped})
-	if err := guard(t.process); err != nil {
+	if err := diag.Guard(t.process); err != nil {
 		fail(err)
 	}
-	return guard(t.close)
+	return diag.Guard(t.close)
 }
 
 func (t *task) process() error {
@@ -172,6 +174,14 @@ func (t *task) flush() error {
 		return t.deadLetters.flush()
 	}
 	return nil
+}
+
+// goIdle lets time move on downstream without the task, which must then hold no rows back.
+func (t *task) goIdle() error {
+	if err := t.flushOperators(); err != nil {
+		return err
+	}
+	return t.broadcast(goneIdle)
 }
 
 // broadcast sends an event to every task downstream, after the rows so far.

@@ -26,7 +26,7 @@ func (f *feed) watch(ctx context.Context, fail func(error)) {
 		f.watchers.Go(func() {
 			c := f.job.config.Clock
 			for wait := first; clock.SleepUntil(ctx, c, c.Now().Add(wait)) == nil; wait = period {
-				if err := guard(func() error { return errand(ctx) }); err != nil && ctx.Err() == nil {
+				if err := diag.Guard(func() error { return errand(ctx) }); err != nil && ctx.Err() == nil {
 					fail(err)
 				}
 			}

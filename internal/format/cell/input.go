@@ -127,6 +127,16 @@ func (in *Input) Fail(fault Fault) error {
 	return nil
 }
 
+// Reject lists the record between two positions as bad, if that is wanted, and otherwise returns err, which may be nil.
+func (in *Input) Reject(err error, rowsBefore, start, end int) error {
+	if err == nil || in.Records.Rejected == nil {
+		return err
+	}
+	record := bytes.TrimRight(in.Data[start:max(min(end, in.End), start)], "\r\n")
+	*in.Records.Rejected = append(*in.Records.Rejected, spi.BadRecord{Row: int32(rowsBefore), Data: record, Err: err})
+	return nil
+}
+
 // Skip counts a fault as passed over.
 func (in *Input) Skip(fault Fault) {
 	in.Env.Skip(func() error { return in.Error(fault) })

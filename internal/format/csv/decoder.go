@@ -100,6 +100,7 @@ func (d *decoder) Decode(records *spi.Records, out *vector.Batch) (err error) {
 			rows++
 		} else {
 			cell.Truncate(out.Columns, rows)
+			err = d.Reject(err, rows, start, i)
 		}
 	}
 	d.Finish(out, rows)

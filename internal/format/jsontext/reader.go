@@ -71,12 +71,14 @@ func (r *Reader) readRecord(i int) int {
 	if end == Failed {
 		return Failed
 	}
-	if !r.Rules.IgnoreErrors {
-		r.fault = fault
+	if r.fault = fault; r.failRecord(i, end) != nil {
 		return Failed
 	}
-	r.Skip(fault)
 	return end
+}
+
+func (r *Reader) failRecord(start, end int) error {
+	return r.Reject(r.Fail(r.fault), r.Rows, start, end)
 }
 
 func (r *Reader) readLines() error {
@@ -91,10 +93,10 @@ func (r *Reader) readLines() error {
 			end = r.readRecord(i)
 		}
 		if end == Failed {
-			if err := r.Fail(r.fault); err != nil {
+			end = i + bytes.IndexByte(data[i:], '\n')
+			if err := r.failRecord(i, end); err != nil {
 				return err
 			}
-			end = i + bytes.IndexByte(data[i:], '\n')
 		}
 		i = end
 	}
@@ -119,7 +121,7 @@ func (r *Reader) readDocument(inArray, last bool) error {
 			if end = r.readRecord(i); end == Failed {
 				var brackets brackets
 				end, _ = brackets.close(data[:r.End], i)
-				if err := r.Fail(r.fault); err != nil {
+				if err := r.failRecord(i, end); err != nil {
 					return err
 				}
 			}
@@ -133,7 +135,7 @@ func (r *Reader) readDocument(inArray, last bool) error {
 			} else if r.readRecord(i) != Failed {
 				break
 			}
-			if err := r.Fail(r.fault); err != nil {
+			if err := r.failRecord(i, end); err != nil {
 				return err
 			}
 		}

@@ -29,6 +29,8 @@ type Binder struct {
 	viewDepth int
 	// subqueries numbers them.
 	subqueries int
+	// lookingUp says that this binds the right side of a lookup join.
+	lookingUp bool
 }
 
 // names is what a table's name can refer to at some place in a query.
@@ -38,8 +40,9 @@ type names struct {
 	outer    *names
 	// correlation is set inside a subquery.
 	correlation *correlation
-	// ttls are the hints of the SELECT whose FROM this is.
-	ttls []inputTTL
+	// hints are those of the SELECT whose FROM this is, and ttls what they say of state.
+	hints []*ast.Hint
+	ttls  []inputTTL
 }
 
 func (n *names) inner() *names {

@@ -94,11 +94,6 @@ func mapped[In, Out any](list []In, f func(In) Out) []Out {
 	return results
 }
 
-// substituted returns e with the given expressions for its columns.
-func substituted(e expr.Expr, columns []expr.Expr) expr.Expr {
-	return expr.Substitute(e, func(c *expr.Column) expr.Expr { return columns[c.Index] })
-}
-
 func (b *Binder) joinOptions() plan.JoinOptions {
 	return plan.JoinOptions{TTL: [2]time.Duration{b.Settings.StateTTL, b.Settings.StateTTL}, Batch: b.Settings.Batch}
 }
@@ -119,7 +114,7 @@ func (c *correlation) lateral(kind plan.JoinKind, outer, rows plan.Node, conditi
 	}
 	width := len(outer.Columns())
 	values := c.placeAll(l.exprs, width)
-	terms, on := c.placeAll(l.terms, width), substituted(condition, slices.Concat(plan.ColumnsOf(outer), values))
+	terms, on := c.placeAll(l.terms, width), plan.Substitute(condition, slices.Concat(plan.ColumnsOf(outer), values))
 	var node plan.Node
 	var present expr.Expr // whether the subquery has a row here
 	switch {
@@ -137,7 +132,7 @@ func (c *correlation) lateral(kind plan.JoinKind, outer, rows plan.Node, conditi
 	f, columns := &plan.Formula{Span: c.span}, plan.ColumnsOf(node)
 	for i, value := range values {
 		column, copied := value.(*expr.Column)
-		if values[i] = substituted(value, columns); present != nil && (l.single || !copied || column.Index < width) {
+		if values[i] = plan.Substitute(value, columns); present != nil && (l.single || !copied || column.Index < width) {
 			values[i] = expr.Coerce(f.Call("CASE", present, values[i]), value.Type())
 		}
 	}

@@ -32,7 +32,7 @@ func (c *correlation) lift(outer, node plan.Node) (lifted, error) {
 	switch node := node.(type) {
 	case *plan.Calc:
 		l := c.filtered(inputs[0], node.Condition)
-		l.exprs = mapped(node.Exprs, func(e expr.Expr) expr.Expr { return substituted(e, l.exprs) })
+		l.exprs = mapped(node.Exprs, func(e expr.Expr) expr.Expr { return plan.Substitute(e, l.exprs) })
 		return l, nil
 	case *plan.Aggregate:
 		in := c.close(outer, inputs[0], nil)
@@ -62,7 +62,7 @@ func (c *correlation) lift(outer, node plan.Node) (lifted, error) {
 // filtered adds a condition, which may be nil, on l's exprs.
 func (c *correlation) filtered(l lifted, condition expr.Expr) lifted {
 	var local []expr.Expr
-	for _, term := range expr.Conjuncts(substituted(condition, l.exprs)) {
+	for _, term := range expr.Conjuncts(plan.Substitute(condition, l.exprs)) {
 		switch {
 		case l.single:
 			l.having = append(slices.Clip(l.having), term)
@@ -202,7 +202,7 @@ func (c *correlation) liftJoin(outer plan.Node, node *plan.Join, left, right lif
 	right = c.close(outer, right, nil)
 	left = c.close(outer, left, c.valuesIn(append(slices.Clone(right.terms), node.Condition)...))
 	shift := func(e expr.Expr) expr.Expr { return plan.Shift(e, len(left.node.Columns())) }
-	terms := append(mapped(right.terms, shift), substituted(node.Condition, slices.Concat(left.exprs, mapped(right.exprs, shift))))
+	terms := append(mapped(right.terms, shift), plan.Substitute(node.Condition, slices.Concat(left.exprs, mapped(right.exprs, shift))))
 	condition := expr.ReplaceOuter(expr.And(terms...), c.id, func(value int) expr.Expr {
 		return plan.ColumnsOf(left.node)[len(left.exprs)+slices.Index(left.domain, value)]
 	})

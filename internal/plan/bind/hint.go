@@ -25,6 +25,9 @@ type inputTTL struct {
 func (b *Binder) ttlHints(query *ast.Select) ([]inputTTL, error) {
 	var ttls []inputTTL
 	for _, hint := range query.Hints {
+		if isLookupHint(hint) {
+			continue
+		}
 		if !isTTLHint(hint) {
 			if err := b.ignoreHint(hint); err != nil {
 				return nil, err
@@ -93,6 +96,14 @@ func checkHintedInputs(query *ast.Select, s *scope) error {
 				if !s.goesBy(o.Key) {
 					return s.unknownInput("STATE_TTL", o.Key, o.KeySpan)
 				}
+			}
+		case isLookupHint(hint):
+			values, err := readLookupHint(hint)
+			if err != nil {
+				return err
+			}
+			if table, _ := values.Entry(hintTable); !s.goesBy(table.Value) {
+				return s.unknownInput("LOOKUP", table.Value, table.ValueSpan)
 			}
 		case joins && slices.Contains(joinMethods, strings.ToUpper(hint.Name.Name)):
 			for _, arg := range hint.Args {

@@ -29,11 +29,13 @@ type joining struct {
 	shared [][2]int
 	// lateral is set if the right side may use the left's columns.
 	lateral *correlation
-	asOf    ast.Expr
+	// asOf is the time after FOR SYSTEM_TIME AS OF, or nil.
+	asOf  expr.Expr
+	hints []*ast.Hint
 }
 
 func (b *Binder) join(join *ast.Join, n *names) (_ plan.Node, _ *scope, err error) {
-	j := &joining{Binder: b, Join: join, kind: joinKinds[join.Kind]}
+	j := &joining{Binder: b, Join: join, kind: joinKinds[join.Kind], hints: n.hints}
 	if j.nodes[plan.Left], j.scopes[plan.Left], err = b.from(join.Left, n); err != nil {
 		return nil, nil, err
 	}
@@ -66,7 +68,7 @@ func unaliased(table ast.Table) ast.Table {
 }
 
 func (j *joining) bindRight(n *names) (err error) {
-	right := j.Right
+	right, binder := j.Right, j.Binder
 	switch table := unaliased(right).(type) {
 	case *ast.DerivedTable:
 		if table.Lateral {
@@ -76,12 +78,19 @@ func (j *joining) bindRight(n *names) (err error) {
 		}
 	case *ast.TableRef:
 		plain := *table
-		j.asOf, plain.AsOf, right = table.AsOf, nil, &plain
+		if plain.AsOf, right = nil, &plain; table.AsOf != nil {
+			if j.asOf, err = j.in("FOR SYSTEM_TIME AS OF", j.scopes[plan.Left]).bind(table.AsOf); err != nil {
+				return err
+			}
+			if j.looksUp() {
+				binder = j.forLookup()
+			}
+		}
 		if aliased, ok := j.Right.(*ast.Aliased); ok {
 			right = &ast.Aliased{At: aliased.At, Table: right, Alias: aliased.Alias, Columns: aliased.Columns}
 		}
 	}
-	if j.nodes[plan.Right], j.scopes[plan.Right], err = j.from(right, n); err != nil {
+	if j.nodes[plan.Right], j.scopes[plan.Right], err = binder.from(right, n); err != nil {
 		return err
 	}
 	j.both, err = j.scopes[plan.Left].beside(j.scopes[plan.Right], j.Right.Pos())
@@ -140,6 +149,8 @@ func (j *joining) build(condition expr.Expr, subqueries *later, options plan.Joi
 		return nil, j.refuseRight()
 	case correlated:
 		node, err = j.lateral.lateral(j.kind, left, right, expr.And(on...))
+	case j.looksUp():
+		node, err = j.lookup(expr.And(on...), span)
 	case j.asOf != nil:
 		node, err = j.temporal(expr.And(on...), options, span)
 	default:
@@ -188,32 +199,27 @@ func (j *joining) outerWithSubqueries(condition expr.Expr, subqueries *later, op
 	return plan.NewProject(node, plan.Pick(plan.ColumnsOf(node), mapped(plan.Count(both), place)), types.Names(j.both.columns), span), nil
 }
 
+func (j *joining) looksUp() bool { return j.asOf != nil && j.asOf.Type().Time == types.ProcTime }
+
 func (j *joining) refuseRight() error {
 	return diag.Errorf(diag.InvalidQuery, j.Right.Pos(), "this has rows only for a row of the left side, so it cannot be in a %s", j.Kind).
 		WithHint("use JOIN or LEFT JOIN")
 }
 
 func (j *joining) temporal(condition expr.Expr, options plan.JoinOptions, span diag.Span) (plan.Node, error) {
-	asOf, err := j.in("FOR SYSTEM_TIME AS OF", j.scopes[plan.Left]).bind(j.asOf)
-	if err != nil {
-		return nil, err
-	}
-	column, plain := asOf.(*expr.Column)
+	column, plain := j.asOf.(*expr.Column)
 	versions := j.nodes[plan.Right].Columns()
 	versionTime := slices.IndexFunc(versions, func(f types.Field) bool { return f.Type.Time == types.RowTime })
-	switch t := asOf.Type(); {
-	case t.Time == types.ProcTime:
-		return nil, Unsupported(j.asOf, "a lookup join, which is FOR SYSTEM_TIME AS OF a processing time,").
-			WithHint("a plain JOIN follows the table's current rows")
+	switch t := j.asOf.Type(); {
 	case j.Settings.Batch:
-		return nil, Unsupported(j.asOf, "FOR SYSTEM_TIME AS OF in batch mode")
+		return nil, Unsupported(&ast.At{Span: j.asOf.Span()}, "FOR SYSTEM_TIME AS OF in batch mode").WithHint("only a processing time, such as PROCTIME(), can be used there")
 	case !plain || t.Time != types.RowTime:
-		return nil, diag.Errorf(diag.InvalidQuery, j.asOf.Pos(), "FOR SYSTEM_TIME AS OF needs the event time of the left side").
+		return nil, diag.Errorf(diag.InvalidQuery, j.asOf.Span(), "FOR SYSTEM_TIME AS OF needs the event time of the left side").
 			WithHint("that is the column of its WATERMARK, which a regular join or a GROUP BY turns into a plain timestamp")
 	case versionTime < 0:
 		return nil, diag.Errorf(diag.InvalidQuery, j.Right.Pos(), "a versioned table needs an event time").WithHint("give it a WATERMARK and a PRIMARY KEY")
 	case versions[versionTime].Type.Kind != t.Kind:
-		return nil, diag.Errorf(diag.TypeMismatch, j.asOf.Pos(), "the event time is %s on the left, but %s in the versioned table", t.Name(), versions[versionTime].Type.Name())
+		return nil, diag.Errorf(diag.TypeMismatch, j.asOf.Span(), "the event time is %s on the left, but %s in the versioned table", t.Name(), versions[versionTime].Type.Name())
 	}
 	return plan.NewTemporalJoin(j.kind, j.nodes[plan.Left], asLogged(j.nodes[plan.Right]), condition, [2]int{column.Index, versionTime}, options, span), nil
 }

@@ -78,6 +78,9 @@ func (b *Binder) scan(object *catalog.Object, ref *ast.TableRef) (plan.Node, err
 	if err != nil {
 		return nil, err
 	}
+	if b.lookingUp {
+		return c.dimension(ref)
+	}
 	if c.connector.NewSource == nil {
 		return nil, diag.Errorf(diag.InvalidTable, ref.Name.Span, "table %s cannot be read: the %s connector only writes", diag.Quote(object.Name), c.connector.Name)
 	}
@@ -85,16 +88,10 @@ func (b *Binder) scan(object *catalog.Object, ref *ast.TableRef) (plan.Node, err
 	if err != nil {
 		return nil, diag.At(err, diag.InvalidTable, c.table.Span)
 	}
-	scan := plan.NewScan(c.connector.Name, c.table, source, ref.Name.Span)
-	stored, err := bindAll(c.schema.Stored, func(i int) (expr.Expr, error) { return c.storedColumn(scan, i) })
+	node, err := c.declaredColumns(plan.NewScan(c.connector.Name, c.table, source, ref.Name.Span))
 	if err != nil {
 		return nil, err
 	}
-	values := make([]expr.Expr, len(c.schema.Values))
-	for i, value := range c.schema.Values {
-		values[i] = expr.Substitute(value, func(column *expr.Column) expr.Expr { return stored[column.Index] })
-	}
-	var node plan.Node = plan.NewProject(scan, values, types.Names(c.schema.Columns), c.table.Span)
 	if b.Settings.Batch {
 		return node, refuseInBatch(source.Info(), object, ref)
 	}
@@ -132,8 +129,18 @@ func refuseInBatch(info spi.SourceInfo, object *catalog.Object, ref *ast.TableRe
 		WithHint("SET 'execution.runtime-mode' = 'streaming'")
 }
 
+// declaredColumns returns all the table's columns, given a node that has the physical ones and then the metadata.
+func (c *connected) declaredColumns(scan plan.Node) (plan.Node, error) {
+	stored, err := bindAll(c.schema.Stored, func(i int) (expr.Expr, error) { return c.storedColumn(scan, i) })
+	if err != nil {
+		return nil, err
+	}
+	values := mapped(c.schema.Values, func(value expr.Expr) expr.Expr { return plan.Substitute(value, stored) })
+	return plan.NewProject(scan, values, types.Names(c.schema.Columns), c.table.Span), nil
+}
+
 // storedColumn returns a physical or metadata column as an expression over the scan.
-func (c *connected) storedColumn(scan *plan.Scan, i int) (expr.Expr, error) {
+func (c *connected) storedColumn(scan plan.Node, i int) (expr.Expr, error) {
 	declared, t := c.definition.Schema.Columns[i], c.schema.Columns[i].Type
 	if !declared.Metadata {
 		place, _ := slices.BinarySearch(c.schema.Physical, i)

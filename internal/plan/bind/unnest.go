@@ -50,7 +50,7 @@ func (j *joining) unnest() (plan.Node, *scope, error) {
 	}
 	values = slices.Concat(plan.ColumnsOf(left), values)
 	var node plan.Node
-	if condition = expr.And(presenceOfRow(unnest, call), substituted(condition, values)); outer {
+	if condition = expr.And(presenceOfRow(unnest, call), plan.Substitute(condition, values)); outer {
 		node = plan.NewUnnest(input, width, outer, condition, call.Span)
 	} else {
 		node = plan.Where(unnest, expr.Conjuncts(condition), call.Span)

@@ -13,6 +13,7 @@ import (
 // rowsOf binds a SELECT's hints, FROM and WHERE. It also returns the TTL of its aggregates.
 func (b *Binder) rowsOf(query *ast.Select, aliases map[string]ast.Expr, outer *names) (node plan.Node, s *scope, ttl time.Duration, err error) {
 	n := outer.inner()
+	n.hints = query.Hints
 	if n.ttls, err = b.ttlHints(query); err != nil {
 		return nil, nil, 0, err
 	}

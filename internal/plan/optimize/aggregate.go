@@ -29,7 +29,7 @@ func sliceWindows(o *optimizer, n plan.Node) plan.Node {
 		if !ok || !repeatable(c) && (o.shared[c] || source != w.Input()) {
 			break
 		}
-		condition = expr.And(slices.Concat(expr.Conjuncts(c.Condition), expr.Conjuncts(substitute(condition, c.Exprs)))...)
+		condition = expr.And(slices.Concat(expr.Conjuncts(c.Condition), expr.Conjuncts(plan.Substitute(condition, c.Exprs)))...)
 		source, computed = c.Input(), substituteAll(computed, c.Exprs)
 		if slices.ContainsFunc(computed, func(e expr.Expr) bool { return sizeOf(e) > mostInlined }) {
 			return nil
@@ -47,7 +47,7 @@ func sliceWindows(o *optimizer, n plan.Node) plan.Node {
 		return nil
 	}
 	rows := source.Inputs()[0]
-	used := sortedSet(grouping.Uses())
+	used := plan.SortedSet(grouping.Uses())
 	exprs := plan.Pick(computed, used)
 	if slices.ContainsFunc(plan.ColumnsIn(append(slices.Clone(exprs), condition)...), func(c int) bool { return c >= len(rows.Columns()) }) {
 		return nil

@@ -10,18 +10,10 @@ import (
 	"github.com/weir-sql/weir/internal/vector"
 )
 
-// substitute replaces the columns of e, which may be nil, by the given expressions.
-func substitute(e expr.Expr, columns []expr.Expr) expr.Expr {
-	if e == nil {
-		return nil
-	}
-	return expr.Substitute(e, func(c *expr.Column) expr.Expr { return columns[c.Index] })
-}
-
 func substituteAll(exprs, columns []expr.Expr) []expr.Expr {
 	result := make([]expr.Expr, len(exprs))
 	for i, e := range exprs {
-		result[i] = substitute(e, columns)
+		result[i] = plan.Substitute(e, columns)
 	}
 	return result
 }
@@ -103,7 +95,7 @@ func mergeCalcs(o *optimizer, n plan.Node) plan.Node {
 	if lower.Condition != nil {
 		span = lower.Span()
 	}
-	conditions := slices.Concat(expr.Conjuncts(lower.Condition), expr.Conjuncts(substitute(upper.Condition, lower.Exprs)))
+	conditions := slices.Concat(expr.Conjuncts(lower.Condition), expr.Conjuncts(plan.Substitute(upper.Condition, lower.Exprs)))
 	return plan.NewCalc(lower.Input(), expr.And(conditions...), substituteAll(upper.Exprs, lower.Exprs), names(upper), span)
 }
 
@@ -167,7 +159,7 @@ func pushFilterBelowAggregate(o *optimizer, n plan.Node) plan.Node {
 		return nil
 	}
 	rows := c.Input().Inputs()[0]
-	filtered := o.apply(plan.NewFilter(rows, substitute(expr.And(below...), plan.Pick(plan.ColumnsOf(rows), keys)), c.Span()))
+	filtered := o.apply(plan.NewFilter(rows, plan.Substitute(expr.And(below...), plan.Pick(plan.ColumnsOf(rows), keys)), c.Span()))
 	return with(c, c.Input().WithInputs([]plan.Node{filtered}), above)
 }
 

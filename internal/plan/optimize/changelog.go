@@ -23,7 +23,7 @@ func (o *optimizer) inferChanges(operators []*plan.Operator, needsBefore map[pla
 			if !needsBefore[op.Node] && op.Holding.OmitsBefore {
 				op.Changes = op.Changes.Without(types.UpdateBefore)
 			}
-		case *plan.Calc, *plan.Sink, *plan.Watermark:
+		case *plan.Calc, *plan.Sink, *plan.Watermark, *plan.LookupJoin:
 			op.Changes = op.Inputs[0].From.Changes
 			if sink, ok := node.(*plan.Sink); ok && op.Changes&^sink.Target.Info().Accepts != 0 {
 				return updatesRefused(sink, p.Updater)

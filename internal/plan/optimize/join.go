@@ -37,20 +37,33 @@ func pushFilterBelowUnnest(o *optimizer, n plan.Node) plan.Node {
 	if !ok {
 		return nil
 	}
-	var below, above []expr.Expr
+	below, rest := partitionTerms(c, unnest.Output, len(unnest.Input().Columns()))
+	if len(below) == 0 {
+		return nil
+	}
+	return with(c, o.filteredBelow(unnest, below, c), rest)
+}
+
+// partitionTerms takes apart the condition of a Calc whose input emits some columns of a wide row. below
+// is the terms that can run on the first width columns of that row alone, in terms of those.
+func partitionTerms(c *plan.Calc, output []int, width int) (below, rest []expr.Expr) {
 	for _, term := range expr.Conjuncts(c.Condition) {
-		wide := plan.Renumber(term, func(column int) int { return unnest.Output[column] })
-		ofElement := slices.ContainsFunc(plan.ColumnsIn(wide), func(column int) bool { return column >= len(unnest.Input().Columns()) })
-		if ofElement || !expr.Deterministic(term) || expr.CanFail(term) {
-			above = append(above, term)
+		wide := plan.Renumber(term, func(column int) int { return output[column] })
+		if slices.ContainsFunc(plan.ColumnsIn(wide), func(column int) bool { return column >= width }) || !expr.Deterministic(term) || expr.CanFail(term) {
+			rest = append(rest, term)
 		} else {
 			below = append(below, wide)
 		}
 	}
-	if len(below) == 0 {
-		return nil
+	return below, rest
+}
+
+// filteredBelow returns n over those rows of its input that pass some terms of a Calc.
+func (o *optimizer) filteredBelow(n plan.Node, terms []expr.Expr, from *plan.Calc) plan.Node {
+	if len(terms) == 0 {
+		return n
 	}
-	return with(c, unnest.WithInputs([]plan.Node{o.apply(plan.NewFilter(unnest.Input(), expr.And(below...), c.Span()))}), above)
+	return n.WithInputs([]plan.Node{o.apply(plan.NewFilter(n.Inputs()[0], expr.And(terms...), from.Span()))})
 }
 
 // keyJoins runs once no more terms can reach a join.

@@ -28,12 +28,12 @@ func JobReversing(roots []plan.Node, settings setting.Settings, reversed []diag.
 	}
 	simplify := []rule{
 		foldConstants, mergeCalcs, pushFilterIntoUnion, pushFilterBelowAggregate, pushFilterIntoNormalize, dropIdentityCalc, sliceWindows,
-		dropAggregateOfUniqueRows, pushFilterIntoJoin, pushFilterBelowUnnest,
+		dropAggregateOfUniqueRows, pushFilterIntoJoin, pushFilterBelowUnnest, pushFilterIntoLookup,
 		rankFilteredOver, choosePace, rankRisingRows, dropUnseenSort, finishAggregatesInBatch,
 	}
 
 	roots = shareEqualNodes(roots)
-	roots = o.rewrite(o.rewrite(roots, simplify...), keyJoins)
+	roots = o.rewrite(o.rewrite(roots, simplify...), keyJoins, keyLookups)
 	roots = o.rewrite(pruneColumns(roots), splitDistinct)
 	roots = o.rewrite(pruneColumns(roots), simplify...)
 	roots = o.rewrite(roots, pushPredicatesIntoScan, aggregateInTwoPhases, materializeUpserts)

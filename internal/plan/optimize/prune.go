@@ -13,9 +13,9 @@ func pruneColumns(roots []plan.Node) []plan.Node {
 	wanted := map[plan.Node][]int{} // ascending
 	reads := map[plan.Node][]int{}  // of its inputs, ascending
 	for _, n := range slices.Backward(plan.Sorted(roots)) {
-		reads[n] = sortedSet(readsFor(n, wanted[n]))
+		reads[n] = plan.SortedSet(readsFor(n, wanted[n]))
 		for i, input := range n.Inputs() {
-			wanted[input] = sortedSet(append(wanted[input], partOf(n, i, reads[n])...))
+			wanted[input] = plan.SortedSet(append(wanted[input], partOf(n, i, reads[n])...))
 		}
 	}
 	kept := map[plan.Node][]int{} // which of its old columns a node's replacement has
@@ -58,8 +58,6 @@ func comparesRows(n plan.Node) bool {
 	}
 	return false
 }
-
-func sortedSet(columns []int) []int { return slices.Compact(slices.Sorted(slices.Values(columns))) }
 
 // project returns ascending columns of n.
 func project(n plan.Node, columns []int) plan.Node {
@@ -140,7 +138,7 @@ func narrow(n plan.Node, inputs []plan.Node, wanted, reads []int) (plan.Node, []
 		return n.Narrow(wanted), wanted
 	case *plan.Calc:
 		exprs := substituteAll(plan.Pick(n.Exprs, wanted), columns)
-		return plan.NewCalc(inputs[0], substitute(n.Condition, columns), exprs, plan.Pick(names(n), wanted), n.Span()), wanted
+		return plan.NewCalc(inputs[0], plan.Substitute(n.Condition, columns), exprs, plan.Pick(names(n), wanted), n.Span()), wanted
 	case *plan.Expand:
 		projections := make([][]expr.Expr, len(n.Projections))
 		for i, projection := range n.Projections {
@@ -150,9 +148,9 @@ func narrow(n plan.Node, inputs []plan.Node, wanted, reads []int) (plan.Node, []
 	case *plan.Union:
 		return plan.NewUnion(inputs, n.Span()), reads
 	case *plan.Watermark:
-		return plan.NewWatermark(inputs[0], moved[n.Column], substitute(n.Expr, columns), n.Span()), reads
+		return plan.NewWatermark(inputs[0], moved[n.Column], plan.Substitute(n.Expr, columns), n.Span()), reads
 	case *plan.Normalize:
-		narrowed := plan.NewNormalize(inputs[0], plan.Pick(moved, n.Key), substitute(n.Condition, columns), n.Span())
+		narrowed := plan.NewNormalize(inputs[0], plan.Pick(moved, n.Key), plan.Substitute(n.Condition, columns), n.Span())
 		narrowed.Fills = n.Fills
 		return narrowed, reads
 	case *plan.WindowAssign:

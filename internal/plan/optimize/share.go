@@ -43,6 +43,8 @@ func repeatable(n plan.Node) bool {
 		return deterministic(expr.Conjuncts(n.Condition)...)
 	case *plan.Unnest:
 		return deterministic(expr.Conjuncts(n.Condition)...)
+	case *plan.LookupJoin:
+		return false
 	case *plan.Values:
 		return deterministic(slices.Concat(n.Rows...)...)
 	}

@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -27,12 +28,14 @@ type Job struct {
 	description snapshot.Description
 
 	attempt  atomic.Pointer[runtime.Job]
+	limitsMu sync.Mutex
+	limits   map[string]int64 // by table
 	stopping context.Context
 	stop     context.CancelFunc
 }
 
 func newJob(p *plan.Job) *Job {
-	j := &Job{Plan: p}
+	j := &Job{Plan: p, limits: map[string]int64{}}
 	j.stopping, j.stop = context.WithCancel(context.Background())
 	return j
 }
@@ -69,6 +72,13 @@ func (j *Job) Settle() error {
 func (j *Job) Run(ctx context.Context, config runtime.Config, restarting func(cause error, wait time.Duration)) error {
 	if config.Clock == nil {
 		config.Clock = clock.System{}
+	}
+	if j.Resumable() {
+		var serving sync.WaitGroup
+		ctx, stopServing := context.WithCancel(ctx)
+		serving.Go(func() { j.serveRequests(ctx, config.Note) })
+		defer serving.Wait()
+		defer stopServing()
 	}
 	restarts := backoff{Restart: j.Plan.Settings.Restart}
 	for {
@@ -107,7 +117,12 @@ func (j *Job) runOnce(ctx context.Context, config runtime.Config) (err error) {
 		config.Checkpoints = &runtime.Checkpoints{Store: j.store, Description: j.description, From: j.From, Origins: j.Report.Origins}
 	}
 	attempt := runtime.New(j.Plan, config)
+	j.limitsMu.Lock()
+	for table, rate := range j.limits {
+		attempt.Throttle(table, rate)
+	}
 	j.attempt.Store(attempt)
+	j.limitsMu.Unlock()
 	defer context.AfterFunc(j.stopping, attempt.Stop)()
 	return attempt.Run(ctx)
 }

@@ -1,0 +1,190 @@
+package operator
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/weir-sql/weir/internal/clock"
+	"github.com/weir-sql/weir/internal/diag"
+	"github.com/weir-sql/weir/internal/plan"
+	"github.com/weir-sql/weir/internal/spi"
+	"github.com/weir-sql/weir/internal/state"
+	"github.com/weir-sql/weir/internal/types"
+	"github.com/weir-sql/weir/internal/vector"
+)
+
+// loadedTable is a full cache. A reload builds another index beside the one in use.
+type loadedTable struct {
+	c         *Context
+	node      *plan.LookupJoin
+	index     atomic.Pointer[tableIndex]
+	stop      context.CancelFunc
+	reloading sync.WaitGroup
+}
+
+func loadTable(c *Context, node *plan.LookupJoin) (*loadedTable, error) {
+	t, now := &loadedTable{c: c, node: node}, c.Env.Clock.Now
+	began := now()
+	if err := t.load(c.Done); err != nil {
+		return nil, err
+	}
+	var ctx context.Context
+	ctx, t.stop = context.WithCancel(c.Done)
+	reload := node.Dimension.Tuning.Reload
+	t.reloading.Go(func() {
+		for first := true; reload.Every > 0 && clock.SleepUntil(ctx, c.Env.Clock, reload.Next(began, now(), first)) == nil; first = false {
+			began = now()
+			if err := diag.Guard(func() error { return t.load(ctx) }); err != nil && ctx.Err() == nil {
+				c.Env.Tell(fmt.Sprintf("table %s could not be loaded again, so the join goes on with the rows that it has: %v", diag.Quote(node.Dimension.Table.Name), err))
+			}
+		}
+	})
+	return t, nil
+}
+
+func (t *loadedTable) Close() error {
+	t.stop()
+	t.reloading.Wait()
+	return nil
+}
+
+func (t *loadedTable) load(ctx context.Context) error {
+	began := t.c.Env.Clock.Now()
+	columns := plan.SortedSet(slices.Concat(t.node.Read, t.node.TableKeys))
+	among := func(some []int) (places []int) {
+		for _, column := range some {
+			places = append(places, slices.Index(columns, column))
+		}
+		return places
+	}
+	keyPlaces, readPlaces := among(t.node.TableKeys), among(t.node.Read)
+	var builder indexBuilder
+	err := readWhole(ctx, t.node.Dimension, columns, t.c.Env, func(b *vector.Batch) {
+		builder.add(b.Rows, plan.Pick(b.Columns, keyPlaces), plan.Pick(b.Columns, readPlaces))
+	})
+	if err != nil {
+		return err
+	}
+	index := builder.finish()
+	t.index.Store(index)
+	t.c.Counters.Calls.Add(t.c.Env.Clock.Now().Sub(began))
+	t.c.Counters.StateKeys.Store(int64(len(index.entries)))
+	t.c.Counters.StateBytes.Store(int64(len(index.data)))
+	return nil
+}
+
+// readWhole passes on all the rows that a table has now.
+func readWhole(ctx context.Context, table *plan.Dimension, columns []int, env *spi.Env, rows func(*vector.Batch)) (err error) {
+	scan, err := table.Source.Scan(spi.ScanRequest{Columns: columns, Parallelism: 1}, env)
+	if err != nil {
+		return err
+	}
+	if closer, ok := scan.(io.Closer); ok {
+		defer func() { err = cmp.Or(err, closer.Close()) }()
+	}
+	splits, err := scan.Splits(ctx)
+	if err != nil || len(splits) == 0 {
+		return err
+	}
+	reader, err := scan.NewReader(splits)
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, reader.Close()) }()
+	decoder, batch := scan.NewDecoder(), vector.NewBatch(types.Of(plan.Pick(table.Columns(), columns)))
+	for chunk := new(spi.Chunk); ctx.Err() == nil; batch.Reset() {
+		if err := reader.Read(ctx, chunk, pieceBytes); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := decoder.Decode(chunk, batch); err != nil {
+			return err
+		}
+		if len(chunk.Rejected) > 0 {
+			return chunk.Rejected[0].Err
+		}
+		rows(batch)
+	}
+	return context.Cause(ctx)
+}
+
+// tableIndex has no pointers for the garbage collector to follow, and never changes.
+type tableIndex struct {
+	// first has, for a hash, the first of the entries with it, which are neighbours.
+	first   map[uint64]int32
+	entries []indexEntry
+	data    []byte
+}
+
+// indexEntry is a key, followed in data by its rows.
+type indexEntry struct {
+	hash            uint64
+	start, end      int
+	keyBytes, count int32
+}
+
+func (e indexEntry) key(data []byte) []byte  { return data[e.start:][:e.keyBytes] }
+func (e indexEntry) rows(data []byte) []byte { return data[e.start+int(e.keyBytes) : e.end] }
+
+func (x *tableIndex) find(key []byte) found {
+	hash := xxhash.Sum64(key)
+	i, ok := x.first[hash]
+	for ; ok && key != nil && int(i) < len(x.entries) && x.entries[i].hash == hash; i++ {
+		if e := x.entries[i]; bytes.Equal(e.key(x.data), key) {
+			return found{data: e.rows(x.data), count: int(e.count)}
+		}
+	}
+	return found{}
+}
+
+// indexBuilder has an entry for each row.
+type indexBuilder struct {
+	entries []indexEntry
+	data    []byte
+}
+
+func (b *indexBuilder) add(rows []int32, keys, columns []*vector.Vector) {
+	for _, row := range rows {
+		e := indexEntry{start: len(b.data), count: 1}
+		b.data = state.AppendRow(b.data, keys, row)
+		e.hash, e.keyBytes = xxhash.Sum64(b.data[e.start:]), int32(len(b.data)-e.start)
+		b.data = state.AppendRow(b.data, columns, row)
+		e.end = len(b.data)
+		b.entries = append(b.entries, e)
+	}
+}
+
+// finish brings the rows of each key together, in the table's order.
+func (b *indexBuilder) finish() *tableIndex {
+	slices.SortFunc(b.entries, func(x, y indexEntry) int {
+		if x.hash != y.hash {
+			return cmp.Compare(x.hash, y.hash)
+		}
+		return cmp.Or(bytes.Compare(x.key(b.data), y.key(b.data)), x.start-y.start)
+	})
+	x := &tableIndex{first: map[uint64]int32{}, entries: b.entries[:0], data: make([]byte, 0, len(b.data))}
+	for _, row := range b.entries {
+		n := len(x.entries)
+		if n == 0 || x.entries[n-1].hash != row.hash {
+			x.first[row.hash] = int32(n)
+		}
+		if n == 0 || !bytes.Equal(x.entries[n-1].key(x.data), row.key(b.data)) {
+			x.entries = append(x.entries, indexEntry{hash: row.hash, start: len(x.data), keyBytes: row.keyBytes})
+			x.data = append(x.data, row.key(b.data)...)
+		}
+		x.data = append(x.data, row.rows(b.data)...)
+		last := &x.entries[len(x.entries)-1]
+		last.end, last.count = len(x.data), last.count+1
+	}
+	return x
+}
