@@ -83,7 +83,7 @@ func TestCompressedLogWithNames(t *testing.T) {
 
 func TestMySQLWithoutGTIDs(t *testing.T) {
 	if mysql(t).mariaDB() {
-		return // it always has them
+		t.Skip("MariaDB always has them")
 	}
 	t.Run("kills", func(t *testing.T) { survive(t, ownMySQL(t, "--gtid-mode=OFF", "--max-binlog-size=64K"), keyings[1], 1) })
 	t.Run("invisible", func(t *testing.T) { invisibleCommit(t, ownMySQL(t, "--gtid-mode=OFF")) })

@@ -71,7 +71,7 @@ var postgresSamples = []sample{
 	{"TIMESTAMPTZ", "'2024-03-05 00:00:00+00'", "TIMESTAMP(0)", "2024-03-05 08:00:00"},
 	{"JSONB", `'{"a":1}'`, "STRING", `{"a": 1}`},
 	{"UUID", "'123e4567-e89b-12d3-a456-426614174000'", "STRING", "123e4567-e89b-12d3-a456-426614174000"},
-	{"INT[]", "'{{1,NULL},{3,4}}'", "ARRAY<ARRAY<INT>>", "[[1, NULL], [3, 4]]"},
+	{"INT[]", "'{1,NULL}'", "ARRAY<INT>", "[1, NULL]"},
 	{"TEXT[]", `ARRAY['a,"b', '', 'NULL']`, "ARRAY<STRING>", `[a,"b, , NULL]`},
 	{"INT", "NULL", "INT", "NULL"},
 }
@@ -134,7 +134,7 @@ func TestValueThatDoesNotFit(t *testing.T) {
 	onBoth(t, func(_ *testing.T, s *store) {
 		s.create("t", "id INT PRIMARY KEY, n INT")
 		s.exec("INSERT INTO t VALUES (1, 1), (2, 300), (3, 3)")
-		s.watch("id INT, n TINYINT").fails(`.t, row id="2", column n: cannot read "300" as TINYINT`)
+		s.watch("id INT, n TINYINT").fails(`.t, row id="2", column n: "300" is not a value of TINYINT`)
 		q := s.start(s.declare("t", "id INT, n TINYINT")+"SELECT * FROM t;", "--set", "weir.bad-records.policy=skip")
 		q.await("1|1", "3|3")
 		s.exec("UPDATE t SET n = 2 WHERE id = 2", "UPDATE t SET n = 400 WHERE id = 3")

@@ -16,7 +16,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/weir-sql/weir/internal/vector"
+	"github.com/weir-sql/weir/internal/connector/database"
 )
 
 // Server is one scan's access to a database.
@@ -67,7 +67,7 @@ type Table struct {
 }
 
 // Converter appends a cell that is not NULL to a vector. One goroutine uses it.
-type Converter func(v *vector.Vector, cell []byte) error
+type Converter = database.Parser
 
 // KeyColumn is a part of a table's key. One value always has the same cell.
 type KeyColumn struct {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weir-sql/weir/internal/connector/database"
 	"github.com/weir-sql/weir/internal/option"
 	"github.com/weir-sql/weir/internal/spi"
 	"github.com/weir-sql/weir/internal/types"
@@ -22,8 +23,9 @@ var (
 
 // Config is what the options of every capturing connector say.
 type Config struct {
-	Table    *spi.Table
-	Metadata []spi.Metadata
+	Table      *spi.Table
+	Metadata   []spi.Metadata
+	Connection database.Config
 	// Server is as in "MySQL at db:3306".
 	Server, Location string
 	// Snapshot says that the tables are read before the log, and SnapshotOnly that the log is not.
@@ -36,14 +38,30 @@ type Config struct {
 	Timeout         time.Duration
 }
 
-// NewConfig reads the shared options, for a start-up mode.
-func NewConfig(table *spi.Table, mode string, metadata []spi.Metadata) *Config {
-	o := table.Options
-	return &Config{
+// NewConfig reads the shared options. Those for TLS are a driver's parameters, after one of some prefixes.
+func NewConfig(table *spi.Table, dialect database.Dialect, metadata []spi.Metadata, prefixes ...string) (*Config, error) {
+	o, mode := table.Options, Mode(table.Options)
+	c := &Config{
 		Table: table, Metadata: metadata, Snapshot: mode == ModeInitial || mode == ModeSnapshot, SnapshotOnly: mode == ModeSnapshot,
 		AppendOnly: o.Bool(appendOnlyOption), SkipTruncations: o.Text(skippedOption) == "t",
 		ChunkRows: int(o.Int(chunkSizeOption)), Timeout: max(o.Duration(timeoutOption), leastTimeout),
+		Connection: database.Config{
+			Dialect: dialect, Host: o.Text(HostOption), Port: int(o.Int(PortOption)), User: o.Text(UserOption), Password: o.Text(PasswordOption), TLS: database.Prefer,
+		},
 	}
+	c.Server = c.Connection.Server()
+	for _, entry := range o.Entries() {
+		for _, prefix := range prefixes {
+			key, ok := strings.CutPrefix(entry.Key, prefix)
+			if lower := strings.ToLower(key); !ok || !strings.Contains(lower, "ssl") && !strings.Contains(lower, "certificate") {
+				continue
+			}
+			if err := c.Connection.Set(strings.ReplaceAll(key, ".", ""), strings.TrimSpace(entry.Value)); err != nil {
+				return nil, o.Errorf(entry.Key, "%v", err)
+			}
+		}
+	}
+	return c, nil
 }
 
 // Info implements spi.Source.

@@ -14,8 +14,10 @@ import (
 	"github.com/go-mysql-org/go-mysql/client"
 	"github.com/go-mysql-org/go-mysql/mysql"
 
+	"github.com/weir-sql/weir/internal/connector/database"
 	"github.com/weir-sql/weir/internal/connector/mysqlcdc/binlog"
 	"github.com/weir-sql/weir/internal/connector/mysqlcdc/statement"
+	"github.com/weir-sql/weir/internal/keystore"
 	"github.com/weir-sql/weir/internal/spi"
 )
 
@@ -48,13 +50,13 @@ func mentionsSameID(message string) bool {
 
 // classify is for the errors of the client library, which are the network's unless they are the server's.
 func (s *source) classify(err error) error {
-	if code, _ := serverError(err); err == nil || code != 0 && !slices.Contains(passing, code) || errors.As(err, new(*tls.CertificateVerificationError)) {
+	if code, _ := serverError(err); err == nil || code != 0 && !slices.Contains(passing, code) || keystore.IsDistrust(err) {
 		return err
 	}
 	return spi.Outside(err)
 }
 
-func quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
+func quote(name string) string { return database.MySQL.Quote(name) }
 
 // conn is a connection that gives values in their columns' character sets, and times in UTC, as the log does.
 // The client of database/sql cannot ask for the log.
@@ -68,8 +70,12 @@ type conn struct {
 }
 
 func (s *source) connect(ctx context.Context) (*conn, error) {
-	c, err := s.dial(ctx, s.tls)
-	if err != nil && s.tlsOptional && strings.Contains(err.Error(), "does not support TLS") {
+	secure, err := s.config.Connection.TLSConfig()
+	if err != nil {
+		return nil, err
+	}
+	c, err := s.dial(ctx, secure)
+	if err != nil && s.config.Connection.TLS == database.Prefer && strings.Contains(err.Error(), "does not support TLS") {
 		c, err = s.dial(ctx, nil)
 	}
 	if err != nil {
@@ -96,14 +102,14 @@ func (s *source) connect(ctx context.Context) (*conn, error) {
 }
 
 func (s *source) dial(ctx context.Context, secure *tls.Config) (*conn, error) {
-	socket, err := (&net.Dialer{Timeout: s.config.Timeout}).DialContext(ctx, "tcp", s.address)
+	socket, err := (&net.Dialer{Timeout: s.config.Timeout}).DialContext(ctx, "tcp", s.config.Connection.Address())
 	if err != nil {
 		return nil, err
 	}
 	c := &conn{source: s, settings: map[string]string{}, release: context.AfterFunc(ctx, func() { _ = socket.Close() })}
 	_ = socket.SetDeadline(time.Now().Add(s.config.Timeout))
 	dialed := func(context.Context, string, string) (net.Conn, error) { return socket, nil }
-	c.client, err = client.ConnectWithDialer(ctx, "tcp", s.address, s.user, s.password, "", dialed, func(c *client.Conn) error {
+	c.client, err = client.ConnectWithDialer(ctx, "tcp", s.config.Connection.Address(), s.user, s.config.Connection.Password, "", dialed, func(c *client.Conn) error {
 		c.SetTLSConfig(secure)
 		return c.SetCollation("utf8mb4_general_ci")
 	})

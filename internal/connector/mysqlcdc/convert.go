@@ -22,6 +22,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/weir-sql/weir/internal/connector/capture"
+	"github.com/weir-sql/weir/internal/connector/database"
 	"github.com/weir-sql/weir/internal/types"
 	"github.com/weir-sql/weir/internal/vector"
 )
@@ -43,8 +44,12 @@ func newConverter(c *column, to types.Type, zone *time.Location) (capture.Conver
 	if c.is("set") && to.Kind == types.KindArray && to.Element().IsText() {
 		return setToArray(c.labels()), nil
 	}
-	convert := capture.FromText(to, zone, c.is("timestamp"))
-	if convert == nil || c.is(spatialKinds+" vector") && !to.IsBinary() {
+	described := database.MySQL.NewColumn(c.name, c.definition)
+	if c.is("bit") && !to.IsBinary() {
+		described.Type = types.BigInt
+	}
+	convert, err := database.MySQL.NewParser(described, to, zone)
+	if err != nil || c.is(spatialKinds+" vector") && !to.IsBinary() {
 		return nil, fmt.Errorf("its type %s cannot be read as %s", c.definition, to)
 	}
 	var respell respeller
@@ -91,7 +96,7 @@ func fromLatin1(dst, cell []byte) ([]byte, error) {
 
 // dateConverter makes a date with a zero month or day NULL, or 1970 if the server's column has no NULL, as Flink does.
 func dateConverter(c *column, to types.Type, convert capture.Converter) capture.Converter {
-	iso, epoch := c.is("timestamp") && to.IsText(), []byte("1970-01-01 00:00:00")
+	instant, epoch := c.is("timestamp"), []byte("1970-01-01 00:00:00")
 	var scratch []byte
 	return func(v *vector.Vector, cell []byte) error {
 		if string(cell[5:7]) == "00" || string(cell[8:10]) == "00" {
@@ -101,9 +106,12 @@ func dateConverter(c *column, to types.Type, convert capture.Converter) capture.
 			}
 			cell = epoch[:min(len(cell), len(epoch))]
 		}
-		if iso {
+		if instant && to.IsText() {
 			scratch = append(append(scratch[:0], cell...), 'Z')
 			scratch[bytes.IndexByte(scratch, ' ')], cell = 'T', scratch
+		} else if instant {
+			scratch = append(append(scratch[:0], cell...), "+00"...)
+			cell = scratch
 		}
 		return convert(v, cell)
 	}

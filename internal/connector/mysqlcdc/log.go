@@ -76,6 +76,13 @@ func (s *session) readRows(event binlog.Event, out *capture.Changes) error {
 	t := s.tables[index]
 	p, err := t.planFor(rows.Table)
 	if err != nil {
+		// A new index may have brought a hidden column.
+		if err = s.refresh(index); err == nil {
+			s.publish()
+			p, err = t.planFor(rows.Table)
+		}
+	}
+	if err != nil {
 		return err
 	}
 	if s.state.Wrote = t.public.Label; t.unmet {

@@ -5,17 +5,16 @@
 package mysqlcdc
 
 import (
-	"crypto/tls"
 	_ "embed"
 	"errors"
 	"fmt"
 	"math"
-	"net"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/weir-sql/weir/internal/connector/capture"
+	"github.com/weir-sql/weir/internal/connector/database"
 	"github.com/weir-sql/weir/internal/connector/mysqlcdc/binlog"
 	"github.com/weir-sql/weir/internal/connector/mysqlcdc/statement"
 	"github.com/weir-sql/weir/internal/option"
@@ -71,9 +70,12 @@ SELECT customer, SUM(amount) AS spent FROM orders GROUP BY customer;`,
 		{Key: "scan.startup.specific-offset.skip-rows", Kind: option.Int, Check: checkZero, Doc: "Must be 0."},
 		{Key: serverIDOption, Check: func(text string) error { _, _, err := parseIDs(text); return err },
 			Doc: "The id under which the log is read, or a range such as 5400-5408. By default, and if another reader has it, a random one."},
-		{Key: sslModeOption, Kind: option.Choice, Choices: sslModes, Default: "PREFERRED", Doc: "Whether to use TLS. Both ways to verify check the server's name and certificate against the system's authorities."},
+		{Key: sslModeOption, Kind: option.Choice, Choices: sslModes, Default: "PREFERRED", Doc: "Whether to use TLS, and how far to verify the server."},
+		{Key: "jdbc.properties.sslrootcert", Doc: "The PEM file of the authorities that verify the server. By default, the system's. Not in Flink."},
+		{Key: "jdbc.properties.sslcert", Doc: "The PEM file of the client's certificate. Not in Flink."},
+		{Key: "jdbc.properties.sslkey", Doc: "The PEM file of its key. Not in Flink."},
 		{Key: debeziumSSL, Kind: option.Choice, Choices: sslModes, Doc: "The same."},
-		{Key: useSSLOption, Kind: option.Bool, Doc: "With false, the same as DISABLED."},
+		{Key: useSSLOption, Kind: option.Bool, Doc: "With false, the same as DISABLED, and with true as REQUIRED."},
 		{Key: "jdbc.properties.requireSSL", Kind: option.Bool, Doc: "With true, the same as REQUIRED."},
 		{Key: "jdbc.properties.verifyServerCertificate", Kind: option.Bool, Doc: "With true, the same as VERIFY_CA."},
 		{Key: "jdbc.properties.#", Ignored: true, Doc: "Other properties tune the Java driver."},
@@ -86,12 +88,10 @@ SELECT customer, SUM(amount) AS spent FROM orders GROUP BY customer;`,
 }
 
 type source struct {
-	config                  *capture.Config
-	address, user, password string
-	tls                     *tls.Config
-	tlsOptional             bool
-	databases, names        capture.Pattern
-	firstID, lastID         uint32
+	config           *capture.Config
+	user             string
+	databases, names capture.Pattern
+	firstID, lastID  uint32
 
 	mode      string
 	specific  binlog.Position
@@ -100,14 +100,16 @@ type source struct {
 
 func newSource(table *spi.Table) (spi.Source, error) {
 	o := table.Options
-	s := &source{
-		address: net.JoinHostPort(o.Text(capture.HostOption), o.Text(capture.PortOption)), user: o.Text(capture.UserOption), password: o.Text(capture.PasswordOption),
-		databases: capture.NewPattern(o, capture.DatabaseOption), names: capture.NewPattern(o, capture.TableOption), mode: capture.Mode(o),
+	config, err := capture.NewConfig(table, database.MySQL, metadata, "jdbc.properties.", "debezium.database.")
+	if err != nil {
+		return nil, err
 	}
-	s.config = capture.NewConfig(table, s.mode, metadata)
-	s.config.Server, s.config.Location = "MySQL at "+s.address, fmt.Sprintf("mysql://%s/%s/%s", s.address, s.databases, s.names)
+	s := &source{
+		config: config, user: config.Connection.User, mode: capture.Mode(o),
+		databases: capture.NewPattern(o, capture.DatabaseOption), names: capture.NewPattern(o, capture.TableOption),
+	}
+	config.Location = fmt.Sprintf("mysql://%s/%s/%s", config.Connection.Address(), s.databases, s.names)
 	s.firstID, s.lastID, _ = parseIDs(o.Text(serverIDOption))
-	s.readTLS(o)
 	switch {
 	case s.mode == modeTimestamp && o.Has(timestampOption):
 		s.notBefore = o.Int(timestampOption) / 1000 * 1000
@@ -122,24 +124,6 @@ func newSource(table *spi.Table) (spi.Source, error) {
 		return nil, o.Errorf(capture.ModeOption, "the mode specific-offset needs '%s' and '%s', or '%s'", fileOption, offsetOption, gtidOption)
 	}
 	return s, nil
-}
-
-func (s *source) readTLS(o option.Values) {
-	mode := o.Text(sslModeOption)
-	switch {
-	case o.Has(sslModeOption):
-	case o.Has(debeziumSSL):
-		mode = o.Text(debeziumSSL)
-	case o.Has(useSSLOption) && !o.Bool(useSSLOption):
-		mode = "DISABLED"
-	case o.Bool("jdbc.properties.verifyServerCertificate"):
-		mode = "VERIFY_CA"
-	case o.Bool("jdbc.properties.requireSSL"):
-		mode = "REQUIRED"
-	}
-	if s.tlsOptional = mode == "PREFERRED"; mode != "DISABLED" {
-		s.tls = &tls.Config{ServerName: o.Text(capture.HostOption), InsecureSkipVerify: !strings.HasPrefix(mode, "VERIFY")}
-	}
 }
 
 func (s *source) matches(name statement.Name) bool {

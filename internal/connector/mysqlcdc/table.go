@@ -20,6 +20,8 @@ type shape struct {
 	Order string `json:"order"`
 	// Types has the signatures of the columns that are read, by their names in lower case.
 	Types map[string]string `json:"types"`
+	// Hidden is the most hidden columns that the table is known to have had.
+	Hidden int `json:"hidden,omitempty"`
 }
 
 // table is a captured table.
@@ -52,7 +54,7 @@ func (t *table) bind(d *description, s *server, selecting bool) error {
 	if !selecting && slices.ContainsFunc(t.Key, func(name string) bool { return d.find(name) == nil }) {
 		t.Key = nil
 	}
-	t.described, t.cells, t.plan = d, nil, nil
+	t.described, t.cells, t.plan, t.Hidden = d, nil, nil, max(t.Hidden, d.hidden)
 	signatures := map[string]string{}
 	for _, name := range slices.Concat(t.Key, types.Names(s.wanted)) {
 		c, old := d.find(name), t.Types[strings.ToLower(name)]
@@ -121,7 +123,7 @@ func (t *table) planFor(m *binlog.TableMap) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if extra := len(columns) - len(t.Columns); names == nil && (extra < 0 || extra > t.described.hidden) {
+	if extra := len(columns) - len(t.Columns); names == nil && (extra < 0 || extra > t.Hidden) {
 		return nil, fmt.Errorf("the binary log has rows of table %s with %d columns where %d were expected: the table was altered after the start "+
 			"that was asked for, or without logging; with binlog_row_metadata = FULL the log names its columns", t.name, len(columns), len(t.Columns))
 	} else if names == nil {

@@ -2,7 +2,6 @@ package postgrescdc
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,7 +12,8 @@ import (
 	"github.com/jackc/pglogrepl"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/weir-sql/weir/internal/connector/capture"
+	"github.com/weir-sql/weir/internal/connector/database"
+	"github.com/weir-sql/weir/internal/keystore"
 	"github.com/weir-sql/weir/internal/spi"
 )
 
@@ -27,8 +27,7 @@ const (
 
 // spelling makes a SELECT and the log print values in one way, whatever the server's defaults.
 var spelling = map[string]string{
-	"client_encoding": "UTF8", "DateStyle": "ISO", "TimeZone": "UTC", "IntervalStyle": "iso_8601", "extra_float_digits": "3", "bytea_output": "hex",
-	"lc_monetary": "C", "standard_conforming_strings": "on", "application_name": "weir", "statement_timeout": "0", "default_transaction_isolation": "read committed",
+	"IntervalStyle": "iso_8601", "lc_monetary": "C", "statement_timeout": "0", "default_transaction_isolation": "read committed",
 	// Row security would hide from a SELECT rows that the log has, and this makes that an error.
 	"row_security": "off",
 }
@@ -44,14 +43,15 @@ func errorCode(err error) string {
 func classify(err error) error {
 	code := errorCode(err)
 	passing := code == "" || code != limitExceeded && slices.Contains([]string{"08", "40", "53", "57"}, code[:2])
-	if !passing || errors.As(err, new(*tls.CertificateVerificationError)) {
+	if !passing || keystore.IsDistrust(err) {
 		return err
 	}
 	return spi.Outside(err)
 }
 
-func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+func quote(name string) string { return database.PostgreSQL.Quote(name) }
 
+// literal is for replication commands, which have no escapes.
 func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
 // conn gives values as the server's own text, as the log does.
@@ -62,12 +62,12 @@ type conn struct {
 }
 
 func (s *source) connect(ctx context.Context, parameters map[string]string) (*conn, error) {
-	config, err := pgconn.ParseConfig(s.url.String())
+	config, err := s.config.Connection.Postgres()
 	if err != nil {
 		return nil, err
 	}
-	config.User, config.Password, config.Database = s.user, s.config.Table.Options.Text(capture.PasswordOption), s.database
-	config.ConnectTimeout, config.RuntimeParams = s.config.Timeout, maps.Clone(spelling)
+	config.ConnectTimeout = s.config.Timeout
+	maps.Copy(config.RuntimeParams, spelling)
 	maps.Copy(config.RuntimeParams, parameters)
 	pg, err := pgconn.ConnectConfig(ctx, config)
 	if err != nil {

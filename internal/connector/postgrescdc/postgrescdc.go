@@ -5,11 +5,10 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"net"
-	"net/url"
 	"regexp"
 
 	"github.com/weir-sql/weir/internal/connector/capture"
+	"github.com/weir-sql/weir/internal/connector/database"
 	"github.com/weir-sql/weir/internal/option"
 	"github.com/weir-sql/weir/internal/spi"
 )
@@ -75,7 +74,6 @@ SELECT city, COUNT(*) AS people FROM customers GROUP BY city;`,
 
 type source struct {
 	config         *capture.Config
-	url            url.URL
 	user, database string
 	schemas, names capture.Pattern
 	mode           string
@@ -83,19 +81,16 @@ type source struct {
 
 func newSource(table *spi.Table) (spi.Source, error) {
 	o := table.Options
+	config, err := capture.NewConfig(table, database.PostgreSQL, metadata, sslPrefix)
+	if err != nil {
+		return nil, err
+	}
 	s := &source{
-		user: o.Text(capture.UserOption), database: o.Text(capture.DatabaseOption), mode: capture.Mode(o),
+		config: config, user: config.Connection.User, database: o.Text(capture.DatabaseOption), mode: capture.Mode(o),
 		schemas: capture.NewPattern(o, schemaOption), names: capture.NewPattern(o, capture.TableOption),
 	}
-	address, query := net.JoinHostPort(o.Text(capture.HostOption), o.Text(capture.PortOption)), url.Values{}
-	for _, key := range []string{"sslmode", "sslrootcert", "sslcert", "sslkey"} {
-		if value := o.Text(sslPrefix + key); value != "" {
-			query.Set(key, value)
-		}
-	}
-	s.url = url.URL{Scheme: "postgres", Host: address, RawQuery: query.Encode()}
-	s.config = capture.NewConfig(table, s.mode, metadata)
-	s.config.Server, s.config.Location = "PostgreSQL at "+address, fmt.Sprintf("postgresql://%s/%s/%s/%s", address, s.database, s.schemas, s.names)
+	config.Connection.Database = s.database
+	config.Location = fmt.Sprintf("postgresql://%s/%s/%s/%s", config.Connection.Address(), s.database, s.schemas, s.names)
 	if s.config.Upsert = o.Text(changelogOption) == "upsert"; s.config.Upsert && len(table.PrimaryKey) == 0 {
 		return nil, o.Errorf(changelogOption, "the changelog mode upsert needs a primary key").WithHint("add PRIMARY KEY (…) NOT ENFORCED")
 	}

@@ -45,9 +45,9 @@ type table struct {
 type column struct {
 	name, number string
 	typeID       uint32
-	// definition is as in "numeric(10,2)". base names the type under a domain, with _ before that of an array's elements.
-	definition, base string
-	generated        bool
+	// definition is as in "numeric(10,2)". base is the catalog's name of the type under any domain, and plain is its name in SQL.
+	definition, base, plain string
+	generated               bool
 }
 
 // signature lets a varchar be resized, or become text, since the server refuses to cut a value.
@@ -87,7 +87,7 @@ func (s *session) list() (tables []*storedTable, err error) {
 func (s *session) describe(stored *storedTable, selecting bool) (*table, error) {
 	id := formatID(stored.ID)
 	rows, err := s.conn.query(`SELECT a.attname, a.attnum, a.atttypid, format_type(a.atttypid, a.atttypmod), coalesce(b.typname, t.typname),
-			a.attgenerated, c.relkind
+			a.attgenerated, c.relkind, format_type(coalesce(b.oid, t.oid), NULL)
 		FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid JOIN pg_type t ON t.oid = a.atttypid LEFT JOIN pg_type b ON b.oid = t.typbasetype
 		WHERE c.oid = $1 AND c.oid = to_regclass($2) AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum`, id, stored.quoted())
 	if err != nil {
@@ -98,7 +98,7 @@ func (s *session) describe(stored *storedTable, selecting bool) (*table, error) 
 	}
 	t, columns, names := &table{storedTable: stored, partitioned: rows[0][6] == "p"}, map[string]*column{}, []string{}
 	for _, r := range rows {
-		columns[r[0]] = &column{name: r[0], number: r[1], typeID: parseID(r[2]), definition: r[3], base: r[4], generated: r[5] != ""}
+		columns[r[0]] = &column{name: r[0], number: r[1], typeID: parseID(r[2]), definition: r[3], base: r[4], generated: r[5] != "", plain: r[7]}
 		names = append(names, r[0])
 	}
 	if stored.Types == nil {
@@ -147,8 +147,8 @@ func (s *session) publish(t *table) error {
 	columns, label := t.cells[len(t.Key):], t.String()
 	t.public.NewConverters = func() (converters []capture.Converter, _ error) {
 		for i, c := range columns {
-			convert := newConverter(c.base, s.wanted[i].Type, s.config.Zone())
-			if convert == nil {
+			convert, err := newConverter(c, s.wanted[i].Type, s.config.Zone())
+			if err != nil {
 				return nil, fmt.Errorf("column %s of table %s: its type %s cannot be read as %s", c.name, label, c.definition, s.wanted[i].Type)
 			}
 			converters = append(converters, convert)
