@@ -66,7 +66,11 @@ func NewConfig(table *spi.Table, dialect database.Dialect, metadata []spi.Metada
 
 // Info implements spi.Source.
 func (c *Config) Info() spi.SourceInfo {
-	return spi.SourceInfo{Changes: c.changes(), Bounded: c.SnapshotOnly, Sequential: true, WholeChunks: true, Location: c.Location, Metadata: c.Metadata}
+	location := c.Location
+	if c.SnapshotOnly {
+		location += "#snapshot" // its position is in no log, so the other modes must not resume from it
+	}
+	return spi.SourceInfo{Changes: c.changes(), Bounded: c.SnapshotOnly, Sequential: true, WholeChunks: true, Location: location, Metadata: c.Metadata}
 }
 
 func (c *Config) changes() types.ChangelogMode {

@@ -53,7 +53,7 @@ func (s *session) change(index int, kind byte, body []byte, out *capture.Changes
 	}
 	missing := false
 	for _, i := range t.fields {
-		if kind != 'D' && s.after[i].unchanged {
+		if kind != 'D' && i >= 0 && s.after[i].unchanged {
 			if len(s.before) > 0 && s.before[i].text != nil {
 				s.after[i] = s.before[i]
 			} else {
@@ -85,7 +85,11 @@ func (t *table) image(fields []field, out *capture.Changes) capture.Image {
 	}
 	start := len(out.Data)
 	for _, i := range t.fields {
-		out.Data = out.Data.AppendNullable(fields[i].text)
+		if i < 0 {
+			out.Data = out.Data.AppendNull()
+		} else {
+			out.Data = out.Data.AppendNullable(fields[i].text)
+		}
 	}
 	return out.Since(start)
 }
@@ -106,7 +110,7 @@ func (s *session) reselect(t *table, key capture.Image) (found bool, err error) 
 	var names []string
 	var places []int
 	for i, place := range t.fields {
-		if s.after[place].unchanged {
+		if place >= 0 && s.after[place].unchanged {
 			names, places = append(names, quote(t.cells[i].name)), append(places, place)
 		}
 	}

@@ -128,8 +128,11 @@ func (s *session) relation(body []byte) error {
 	for i, c := range t.cells {
 		const text, varchar = 25, 1043
 		field := slices.IndexFunc(message.Columns, func(logged *pglogrepl.RelationMessageColumn) bool { return logged.Name == c.name })
-		if field < 0 {
-			return fmt.Errorf("the log lacks column %s of table %s at %s: the column is newer than that, or the publication %s leaves it out", c.name, t, s.state.LSN, s.state.Publication)
+		if field < 0 && slices.Contains(t.Late, c.name) {
+			t.fields = append(t.fields, field)
+			continue
+		} else if field < 0 {
+			return fmt.Errorf("the log lacks column %s of table %s at %s: it had another name then, or was not yet there", c.name, t, s.state.LSN)
 		}
 		logged := message.Columns[field]
 		if logged.DataType != c.typeID && (logged.DataType != text && logged.DataType != varchar || c.typeID != text && c.typeID != varchar) {

@@ -2,6 +2,7 @@ package postgrescdc
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,21 +54,38 @@ func (s *session) preparePublication() error {
 
 // unpublished returns the tables that a publication lacks. One that leaves out some of their changes is an error.
 func (s *session) unpublished(name string) (exists bool, lacking []*table, err error) {
-	whole, err := s.conn.column("SELECT pubinsert AND pubupdate AND pubdelete FROM pg_publication WHERE pubname = $1", name)
+	whole, err := s.conn.column("SELECT pubinsert AND pubupdate AND pubdelete AND (pubtruncate OR $2) FROM pg_publication WHERE pubname = $1",
+		name, fmt.Sprint(s.config.SkipTruncations))
 	if err != nil || whole == nil {
 		return false, s.tables, err
 	}
 	if whole[0] != "t" && !s.config.AppendOnly {
-		return true, nil, fmt.Errorf("the publication %s must publish insert, update and delete", name)
+		return true, nil, fmt.Errorf("the publication %s must publish insert, update, delete and truncate", name)
 	}
-	// Only newer servers have row filters.
-	rows, err := s.conn.query("SELECT schemaname, tablename, to_jsonb(p) ->> 'rowfilter' FROM pg_publication_tables p WHERE pubname = $1", name)
+	// Only newer servers have row filters and column lists.
+	rows, err := s.conn.query("SELECT schemaname, tablename, to_jsonb(p) ->> 'rowfilter', to_jsonb(p) ->> 'attnames' FROM pg_publication_tables p WHERE pubname = $1", name)
 	for _, t := range s.tables {
 		if i := slices.IndexFunc(rows, func(row []string) bool { return row[0] == t.Schema && row[1] == t.Name }); i < 0 {
 			lacking = append(lacking, t)
 		} else if rows[i][2] != "" {
 			return true, nil, fmt.Errorf("the publication %s has only the rows of table %s where %s, so it would not match the snapshot", name, t, rows[i][2])
+		} else if c := t.leftOut(rows[i][3]); c != nil {
+			return true, nil, fmt.Errorf("the publication %s leaves out column %s of table %s", name, c.name, t)
 		}
 	}
 	return true, lacking, err
+}
+
+// leftOut returns a column that is read and is not in a JSON list of names, if there is such a list.
+func (t *table) leftOut(list string) *column {
+	var names []string
+	if json.Unmarshal([]byte(list), &names) != nil {
+		return nil
+	}
+	for _, c := range t.cells {
+		if !slices.Contains(names, c.name) {
+			return c
+		}
+	}
+	return nil
 }

@@ -18,6 +18,8 @@ type storedTable struct {
 	Key    []string `json:"key"`
 	// Types has the signature of each column that is read.
 	Types map[string]string `json:"types"`
+	// Late has the columns that an edit of the job added, which may be newer than the position.
+	Late []string `json:"late,omitempty"`
 }
 
 func (t *storedTable) String() string { return t.Schema + "." + t.Name }
@@ -37,7 +39,7 @@ type table struct {
 	// cells are the key's columns and then the wanted ones.
 	cells  []*column
 	public *capture.Table
-	// fields has the place of each cell in the log's tuples, of which there are width.
+	// fields has the place of each cell in the log's tuples, which have width fields, or -1 if it is not there yet.
 	fields []int
 	width  int
 }
@@ -121,6 +123,9 @@ func (s *session) describe(stored *storedTable, selecting bool) (*table, error) 
 		case c.generated && !s.config.SnapshotOnly:
 			return nil, fmt.Errorf("column %s of table %s is generated, so the log does not have it; compute it in the table's definition", name, stored)
 		default:
+			if old == "" && stored.Types != nil {
+				stored.Late = append(stored.Late, name)
+			}
 			t.cells, signatures[name] = append(t.cells, c), c.signature()
 		}
 	}
