@@ -105,10 +105,13 @@ func TestKillsInBothPhases(t *testing.T) {
 func survive(t *testing.T, s *store, k keying, seed uint64) {
 	k.fill(s)
 	stop := s.write(seed, k.statement)
-	l := newLedger(s, "scan.incremental.snapshot.chunk.size=60", "scan.rate-limit=2500")
-	for range 3 {
+	l := newLedger(s, "scan.incremental.snapshot.chunk.size=60", "scan.rate-limit=800")
+	for kill := range 3 {
 		before := l.selected
 		l.until("more of the snapshot is committed", func() bool { return l.selected > before })
+		if kill == 2 {
+			l.script = strings.Replace(l.script, "'800'", "'4000'", 1)
+		}
 		l.restart()
 	}
 	before := l.selected
@@ -189,7 +192,7 @@ func TestCommitThatIsNotYetVisible(t *testing.T) {
 
 func invisibleCommit(t *testing.T, s *store) {
 	keyings[0].fill(s)
-	l := newLedger(s, "scan.incremental.snapshot.chunk.size=60", "scan.rate-limit=1500")
+	l := newLedger(s, "scan.incremental.snapshot.chunk.size=60", "scan.rate-limit=600")
 	l.until("the snapshot has begun", func() bool { return l.selected > 0 })
 	update, release := "UPDATE t SET v = 'late' WHERE a = 100", "SET GLOBAL rpl_semi_sync_master_enabled = OFF"
 	switch {
@@ -208,6 +211,8 @@ func invisibleCommit(t *testing.T, s *store) {
 		l.restart()
 	}
 	s.exec(release)
+	l.script = strings.Replace(l.script, "'600'", "'0'", 1)
+	l.restart()
 	if err := <-committed; err != nil {
 		t.Fatal(err)
 	}

@@ -158,3 +158,35 @@ func TestFailoverByGTID(t *testing.T) {
 	primary.exec("UPDATE t SET v = 'third' WHERE a > 0")
 	l.awaitTable()
 }
+
+func TestUnusualTransactions(t *testing.T) {
+	s := mysql(t)
+	s.simple()
+	start := s.resumable("table-name=t.*")
+	q := start()
+	q.await("1|a")
+	s.exec("BEGIN; UPDATE t SET v = 'b'; SAVEPOINT p; DELETE FROM t; ROLLBACK TO p; COMMIT",
+		"XA START 'z'; UPDATE t SET v = 'c'; XA END 'z'; XA COMMIT 'z' ONE PHASE",
+		"CREATE TABLE t2 (PRIMARY KEY (id)) AS SELECT 2 AS id, REPEAT('x', 3) AS v")
+	tag, untag := "", ""
+	if !s.mariaDB() && s.rows("SELECT @@gtid_mode")[0] == "ON" {
+		tag, untag = "SET gtid_next = 'AUTOMATIC:tagged'; ", "; SET gtid_next = AUTOMATIC"
+	}
+	s.exec(tag + "UPDATE t SET v = 'd'" + untag)
+	q.await("1|d", "2|xxx")
+	q.stop()
+	s.exec("DELETE FROM t2")
+	start().printed("-D|2|xxx")
+}
+
+// MySQL logs a statement before its dictionary shows it, and a delayed sync widens that gap.
+func TestDefinitionThatIsNotYetVisible(t *testing.T) {
+	t.Parallel()
+	s := ownMySQL(t, "--loose-binlog-group-commit-sync-delay=200000")
+	s.create("t", "id INT PRIMARY KEY, v ENUM('a')")
+	s.exec("INSERT INTO t VALUES (1, 'a')")
+	q := s.watch(simple, "table-name=t.*")
+	q.await("1|a")
+	s.exec("ALTER TABLE t MODIFY v ENUM('a', 'b')", "UPDATE t SET v = 'b'", "CREATE TABLE t2 LIKE t", "INSERT INTO t2 VALUES (2, 'a')")
+	q.await("1|b", "2|a")
+}

@@ -108,7 +108,7 @@ func TestOneTableReadSeveralTimes(t *testing.T) {
 }
 
 func TestRefusalsAtTheStart(t *testing.T) {
-	onBoth(t, func(t *testing.T, s *store) {
+	onBoth(t, func(_ *testing.T, s *store) {
 		s.simple()
 		s.create("heap", "id INT, v TEXT")
 		s.watch(simple, "password=wrong").fails("cannot connect to", s.server.Address(), "weir")
@@ -117,6 +117,7 @@ func TestRefusalsAtTheStart(t *testing.T) {
 		s.watch("id INT, v MAP<INT, INT>").fails("column v of table", "cannot be read as MAP")
 		s.watch(simple, "table-name=heap").fails(".heap has no primary key")
 		s.watch(simple, "debezium.column.exclude.list=v").fails("not supported")
+		s.watch(simple, s.pick("jdbc.properties.sslMode=VERIFY_IDENTITY", "debezium.database.sslmode=verify-full")).fails("cannot connect to")
 		user := "reader_" + s.name
 		s.exec("CREATE USER "+user+s.pick(" IDENTIFIED BY 'x'", " PASSWORD 'x'"), "GRANT SELECT ON t TO "+user)
 		if s.postgres {
@@ -148,5 +149,21 @@ func TestServerThatIsSetUpWrongly(t *testing.T) {
 		}
 		s.server.Stop()
 		s.watch(simple).fails("cannot connect to", s.server.Address())
+	})
+}
+
+// A stateless job may be edited to read a column that was added while it was down.
+func TestEditThatReadsANewColumn(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *store) {
+		s.simple()
+		dir := t.TempDir()
+		start := func(columns string) query {
+			return s.start(s.declare("t", columns)+"SELECT * FROM t;", "--state", dir)
+		}
+		q := start(simple)
+		q.await("1|a")
+		q.stop()
+		s.exec("INSERT INTO t VALUES (2, 0, 'b')", "ALTER TABLE t ADD x INT", "INSERT INTO t VALUES (3, 0, 'c', 7)")
+		start(simple+", x INT").printed("+I|2|b|NULL", "+I|3|c|7")
 	})
 }

@@ -141,3 +141,26 @@ func TestValueThatDoesNotFit(t *testing.T) {
 		q.await("1|1", "2|2")
 	})
 }
+
+func TestRowLargerThanAPacket(t *testing.T) {
+	onBoth(t, func(_ *testing.T, s *store) {
+		s.create("t", "id INT PRIMARY KEY, v "+s.pick("LONGTEXT", "TEXT"))
+		s.exec("INSERT INTO t VALUES (1, REPEAT('x', 9000000)), (2, REPEAT('x', 9000000)), (3, 'x')")
+		q := s.start(s.declare("t", simple) + "SELECT id, CHAR_LENGTH(v) FROM t;")
+		q.await("1|9000000", "2|9000000", "3|1")
+		s.exec("UPDATE t SET v = CONCAT(v, 'y') WHERE id > 1")
+		q.await("1|9000000", "2|9000001", "3|2")
+	})
+}
+
+func TestChineseAndAwkwardNames(t *testing.T) {
+	onBoth(t, func(_ *testing.T, s *store) {
+		own := strings.NewReplacer(`"`, s.pick("`", `"`)).Replace
+		s.create(own(`"订单 $'x"`), own(`"编 号" VARCHAR(9) PRIMARY KEY, "select" INT`))
+		s.exec(own(`INSERT INTO "订单 $'x" VALUES ('a', 1), ('it''s', 2), ('中', 3)`))
+		q := s.watch("`编 号` STRING, `select` INT", "table-name=订单 $''x", "scan.incremental.snapshot.chunk.size=1")
+		q.await("a|1", "it's|2", "中|3")
+		s.exec(own(`ALTER TABLE "订单 $'x" ADD "新" INT`)+s.pick(" FIRST", ""), own(`DELETE FROM "订单 $'x" WHERE "select" > 1`))
+		q.await("a|1")
+	})
+}

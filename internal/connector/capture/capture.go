@@ -15,6 +15,7 @@ package capture
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/weir-sql/weir/internal/connector/database"
 )
@@ -54,6 +55,9 @@ type Session interface {
 
 	Close()
 }
+
+// ErrReadOn is what Settled returns if it cannot tell until more of the log has been read.
+var ErrReadOn = errors.New("more of the log must be read")
 
 // Table is a captured table of the server's. Its images have the cells of its key,
 // and then a cell for each physical column of the scan.

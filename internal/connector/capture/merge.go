@@ -2,6 +2,7 @@ package capture
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -54,8 +55,10 @@ func (m *merger) settle() (bool, error) {
 	if m.config.SnapshotOnly {
 		return true, nil
 	}
-	for wait := time.Millisecond; wait < settleLimit; wait *= 2 {
-		if settled, err := m.session.Settled(); settled || err != nil {
+	for wait, began := time.Millisecond, time.Now(); time.Since(began) < settleLimit; wait *= 2 {
+		if settled, err := m.session.Settled(); errors.Is(err, ErrReadOn) {
+			return false, nil
+		} else if settled || err != nil {
 			m.unsettled = 0
 			return err == nil, err
 		}

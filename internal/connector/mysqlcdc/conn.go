@@ -58,6 +58,8 @@ func (s *source) classify(err error) error {
 
 func quote(name string) string { return database.MySQL.Quote(name) }
 
+func quoteTable(name statement.Name) string { return quote(name.Database) + "." + quote(name.Table) }
+
 // conn is a connection that gives values in their columns' character sets, and times in UTC, as the log does.
 // The client of database/sql cannot ask for the log.
 type conn struct {
@@ -204,7 +206,7 @@ func (c *conn) logEnd() (status logStatus, err error) {
 	if len(rows) == 0 {
 		return status, fmt.Errorf("%s has log_bin = 'OFF'", c.source.config.Server)
 	}
-	row := append(rows[0], "")
+	row := slices.Concat(rows[0], []string{""}) // MariaDB has no column of GTIDs
 	if status.Place, status.gtids, status.ignored = place(row[0], row[1]), strings.ReplaceAll(row[4], "\n", ""), strings.Split(row[3], ","); row[2] != "" {
 		status.only = strings.Split(row[2], ",")
 	}

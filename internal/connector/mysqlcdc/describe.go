@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weir-sql/weir/internal/connector/mysqlcdc/statement"
+	"github.com/weir-sql/weir/internal/spi"
 )
 
 // description is a table as the server has it now. It has no columns if it is missing.
@@ -34,6 +35,10 @@ func (d *description) find(name string) *column {
 func text(value string) string { return fmt.Sprintf("_utf8mb4 X'%x'", value) }
 
 func (c *conn) describe(name statement.Name) (*description, error) {
+	// A change of definition is in the log before the views below show it. Opening the table waits for that.
+	if _, err := c.query("SELECT 1 FROM " + quoteTable(name) + " LIMIT 0"); spi.IsOutside(err) {
+		return nil, err
+	}
 	where := fmt.Sprintf(" WHERE table_schema = %s AND table_name = %s", text(name.Database), text(name.Table))
 	rows, err := c.query("SELECT table_schema, table_name, column_name, data_type, column_type, character_set_name, collation_name, is_nullable " +
 		"FROM information_schema.columns" + where + " ORDER BY ordinal_position")

@@ -12,7 +12,10 @@ import (
 )
 
 func (s *session) Settled() (bool, error) {
-	if s.state.Start != nil || s.stream.Replaying() || len(s.state.Prepared) > 0 {
+	if s.state.Start != nil || s.stream.Replaying() {
+		return false, capture.ErrReadOn
+	}
+	if len(s.state.Prepared) > 0 {
 		return false, nil
 	}
 	last := s.state.Unsettled
@@ -42,14 +45,12 @@ func (s *session) isVisible(last *unsettled) (bool, error) {
 	for i, value := range t.literals(last.Key) {
 		equal = append(equal, quote(t.Key[i])+" = "+value)
 	}
-	_, err := s.conn.query(fmt.Sprintf("SELECT 1 FROM %s WHERE %s LOCK IN SHARE MODE", t.quoted(), strings.Join(equal, " AND ")))
+	_, err := s.conn.query(fmt.Sprintf("SELECT 1 FROM %s WHERE %s LOCK IN SHARE MODE", quoteTable(t.name), strings.Join(equal, " AND ")))
 	if code, _ := serverError(err); code == lockTimeout || code == deadlock {
 		return false, nil
 	}
 	return err == nil, err
 }
-
-func (t *table) quoted() string { return quote(t.name.Database) + "." + quote(t.name.Table) }
 
 func (t *table) literals(key capture.Image) (values []string) {
 	for _, c := range t.cells[:len(t.Key)] {
@@ -65,7 +66,7 @@ func (t *table) selection(after capture.Image, limit int) string {
 	var cells, key []string
 	for i, c := range t.cells {
 		if cells = append(cells, fmt.Sprintf(c.family().selected, quote(c.name))); i < len(t.Key) {
-			key = append(key, t.quoted()+"."+quote(c.name))
+			key = append(key, quoteTable(t.name)+"."+quote(c.name))
 		}
 	}
 	where := "TRUE"
@@ -77,7 +78,7 @@ func (t *table) selection(after capture.Image, limit int) string {
 		}
 		where = strings.Join(ways, " OR ")
 	}
-	return fmt.Sprintf("SELECT %s FROM %s WHERE %s ORDER BY %s LIMIT %d", strings.Join(cells, ", "), t.quoted(), where, strings.Join(key, ", "), limit)
+	return fmt.Sprintf("SELECT %s FROM %s WHERE %s ORDER BY %s LIMIT %d", strings.Join(cells, ", "), quoteTable(t.name), where, strings.Join(key, ", "), limit)
 }
 
 func (s *session) Select(index int, after capture.Image, limit int, add func(capture.Image) bool) error {

@@ -60,7 +60,8 @@ func (s *session) publish() {
 func (s *session) Tables() []*capture.Table { return s.public }
 
 func (s *session) State() any {
-	if s.stream != nil {
+	// A stream that starts from GTIDs has no place until the server has answered.
+	if s.stream != nil && s.stream.Place().File != "" {
 		s.state.Position = s.stream.Position()
 		s.state.ByGTID = s.state.ByGTID && s.state.GTIDs != nil
 	}

@@ -42,10 +42,11 @@ func (s *session) Read(out *capture.Changes) error {
 	if s.stream.read.Store(uint64(s.state.LSN)); s.progress.Done() {
 		s.state.Unsettled = nil
 	} else if len(s.state.Unsettled) > mostUnsettled {
-		_, err := s.Settled()
-		return err
+		if _, err := s.Settled(); err != nil {
+			return err
+		}
 	}
-	if len(out.List) > 0 || time.Since(s.checked) < checkInterval {
+	if time.Since(s.checked) < checkInterval {
 		return nil
 	}
 	return s.checkTables()
