@@ -5,6 +5,7 @@ import (
 	"github.com/weir-sql/weir/internal/connector/blackhole"
 	"github.com/weir-sql/weir/internal/connector/datagen"
 	"github.com/weir-sql/weir/internal/connector/filesystem"
+	"github.com/weir-sql/weir/internal/connector/jdbc"
 	"github.com/weir-sql/weir/internal/connector/mysqlcdc"
 	"github.com/weir-sql/weir/internal/connector/postgrescdc"
 	printing "github.com/weir-sql/weir/internal/connector/print"
@@ -18,7 +19,7 @@ import (
 // Registry returns a new registry of them all.
 func Registry() *spi.Registry {
 	return &spi.Registry{
-		Connectors: []*spi.Connector{filesystem.Connector, datagen.Connector, printing.Connector, blackhole.Connector, mysqlcdc.Connector, postgrescdc.Connector},
+		Connectors: []*spi.Connector{filesystem.Connector, datagen.Connector, printing.Connector, blackhole.Connector, jdbc.Connector, mysqlcdc.Connector, postgrescdc.Connector},
 		Formats:    []*spi.Format{csv.Format, json.Format, raw.Format, cdc.Debezium, cdc.Canal, cdc.Maxwell, cdc.Ogg},
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/weir-sql/weir/internal/temporal"
 )
 
 // Dialect is a kind of server.
@@ -54,6 +56,8 @@ type Config struct {
 	Authority, Certificate, Key string
 	// Zone is the script's.
 	Zone *time.Location
+	// ServerZone is the one that MySQL's times without a zone are in, or nil.
+	ServerZone *time.Location
 	// ConnectTimeout and StatementTimeout have defaults.
 	ConnectTimeout, StatementTimeout time.Duration
 }
@@ -116,6 +120,13 @@ func (c *Config) Set(key, value string) error {
 		c.Password = value
 	case "currentschema":
 		c.Schema = value
+	case "servertimezone", "connectiontimezone":
+		zone, known := temporal.FindZone(strings.Replace(value, "CTT", "Asia/Shanghai", 1))
+		if known {
+			c.ServerZone = zone
+		} else if value != "LOCAL" && value != "SERVER" {
+			return fmt.Errorf("%s must be a region such as Asia/Shanghai, or an offset", key)
+		}
 	case "connecttimeout":
 		return timeout(&c.ConnectTimeout)
 	case "sockettimeout":

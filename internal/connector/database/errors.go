@@ -17,6 +17,8 @@ type (
 	badData struct{ error }
 	// conflict is a deadlock or the like, after which the statement can simply run again.
 	conflict struct{ error }
+	// silence is a failure of the connection, of which the server has said nothing.
+	silence struct{ error }
 	// unmendable is an error of the configuration that no server has reported.
 	unmendable struct{ error }
 )
@@ -26,6 +28,9 @@ func IsBadData(err error) bool { return errors.As(err, &badData{}) }
 
 // IsConflict reports whether a classified error is a clash with another transaction.
 func IsConflict(err error) bool { return errors.As(err, &conflict{}) }
+
+// IsSilence reports whether a classified error means that no server answered at all.
+func IsSilence(err error) bool { return errors.As(err, &silence{}) }
 
 var (
 	// Too many connections, a shutdown, a broken or killed connection, a full disk, and a server that has become a replica.
@@ -74,5 +79,5 @@ func Classify(err error) error {
 		first, _, _ := strings.Cut(connect.Unwrap().Error(), "\n")
 		err = errors.New(first)
 	}
-	return spi.Outside(err)
+	return spi.Outside(silence{err})
 }
