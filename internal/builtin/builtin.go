@@ -9,6 +9,7 @@ import (
 	"github.com/weir-sql/weir/internal/connector/mysqlcdc"
 	"github.com/weir-sql/weir/internal/connector/postgrescdc"
 	printing "github.com/weir-sql/weir/internal/connector/print"
+	"github.com/weir-sql/weir/internal/connector/redis"
 	"github.com/weir-sql/weir/internal/format/cdc"
 	"github.com/weir-sql/weir/internal/format/csv"
 	"github.com/weir-sql/weir/internal/format/json"
@@ -19,7 +20,7 @@ import (
 // Registry returns a new registry of them all.
 func Registry() *spi.Registry {
 	return &spi.Registry{
-		Connectors: []*spi.Connector{filesystem.Connector, datagen.Connector, printing.Connector, blackhole.Connector, jdbc.Connector, mysqlcdc.Connector, postgrescdc.Connector},
+		Connectors: []*spi.Connector{filesystem.Connector, datagen.Connector, printing.Connector, blackhole.Connector, jdbc.Connector, redis.Connector, mysqlcdc.Connector, postgrescdc.Connector},
 		Formats:    []*spi.Format{csv.Format, json.Format, raw.Format, cdc.Debezium, cdc.Canal, cdc.Maxwell, cdc.Ogg},
 	}
 }
