@@ -21,6 +21,7 @@ import (
 func Registry() *spi.Registry {
 	return &spi.Registry{
 		Connectors: []*spi.Connector{filesystem.Connector, datagen.Connector, printing.Connector, blackhole.Connector, jdbc.Connector, redis.Connector, mysqlcdc.Connector, postgrescdc.Connector},
+		Catalogs:   []*spi.CatalogType{jdbc.Catalog, jdbc.MySQLCatalog, jdbc.PostgresCatalog},
 		Formats:    []*spi.Format{csv.Format, json.Format, raw.Format, cdc.Debezium, cdc.Canal, cdc.Maxwell, cdc.Ogg},
 	}
 }

@@ -4,10 +4,12 @@ package catalog
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/weir-sql/weir/internal/diag"
+	"github.com/weir-sql/weir/internal/spi"
 	"github.com/weir-sql/weir/internal/sql/ast"
 	"github.com/weir-sql/weir/internal/types"
 )
@@ -44,11 +46,17 @@ type key struct {
 
 func (o *Object) key() key { return key{o.Place, o.Name, o.Temporary} }
 
-// Catalog is everything that one session has defined. It is in memory.
+// Catalog is everything that one session has defined, and its way to the tables of outside catalogs.
 type Catalog struct {
+	Outside Outside
+
 	catalogs map[string]*Definition
 	objects  map[key]*Object
 	current  Place
+
+	// These are the current statement's.
+	ctx     context.Context
+	fetched map[tableName]*spi.TableDefinition
 }
 
 // New returns a default catalog with an empty default database.
@@ -56,8 +64,12 @@ func New() *Catalog {
 	first := &Definition{
 		Name: Name, Options: map[string]string{TypeOption: inMemory, defaultDatabaseOption: DefaultDatabase},
 		databases: map[string]bool{DefaultDatabase: true},
+		written:   []*ast.Option{{Key: TypeOption, Value: inMemory}, {Key: defaultDatabaseOption, Value: DefaultDatabase}},
 	}
-	return &Catalog{catalogs: map[string]*Definition{Name: first}, objects: map[key]*Object{}, current: Place{Name, DefaultDatabase}}
+	return &Catalog{
+		catalogs: map[string]*Definition{Name: first}, objects: map[key]*Object{}, current: Place{Name, DefaultDatabase},
+		ctx: context.Background(), fetched: map[tableName]*spi.TableDefinition{},
+	}
 }
 
 // NewView returns a view whose names are resolved in the current database. It is not added.
@@ -101,10 +113,11 @@ func (c *Catalog) Lookup(name *ast.Name, home Place) (*Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	var known []string
-	for _, object := range c.Objects(in) {
-		known = append(known, object.Name)
+	if object, err := c.fetch(in, name); object != nil || err != nil {
+		return object, err
 	}
+	// The names are only for a hint.
+	known, _ := c.Tables(in, name.Span)
 	return nil, diag.Errorf(diag.UnknownTable, name.Span, "table %s does not exist", diag.Quote(name.String())).Suggest(name.Last().Name, known)
 }
 
@@ -123,6 +136,8 @@ func (c *Catalog) Create(name *ast.Name, object *Object, conflict OnConflict) er
 	find := c.existing
 	if object.Temporary {
 		find = qualify
+	} else if err := c.Changeable(Qualifier(name), name.Span); err != nil {
+		return err
 	}
 	in, err := find(Qualifier(name), c.current)
 	if err != nil {
@@ -144,6 +159,9 @@ func duplicate(old *Object, name *ast.Name) error {
 
 // Alterable returns the permanent table or view that an ALTER names, or nil if it may be missing and is.
 func (c *Catalog) Alterable(alter *ast.Alter) (*Object, error) {
+	if err := c.Changeable(Qualifier(alter.Name), alter.Name.Span); err != nil {
+		return nil, err
+	}
 	object, err := c.Lookup(alter.Name, c.current)
 	switch {
 	case alter.IfExists && (err != nil || object.Temporary):
@@ -186,6 +204,9 @@ func (c *Catalog) Drop(drop *ast.Drop) error {
 		return c.dropDatabase(drop)
 	case ast.CatalogObject:
 		return c.dropCatalog(drop)
+	}
+	if err := c.Changeable(Qualifier(drop.Name), drop.Name.Span); err != nil && !drop.Temporary {
+		return err
 	}
 	object, err := c.Lookup(drop.Name, c.current)
 	if err == nil && (object.Kind() != drop.Object || object.Temporary != drop.Temporary) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weir-sql/weir/internal/diag"
+	"github.com/weir-sql/weir/internal/spi"
 	"github.com/weir-sql/weir/internal/sql/ast"
 )
 
@@ -15,36 +16,56 @@ const TypeOption = "type"
 const (
 	inMemory              = "generic_in_memory"
 	defaultDatabaseOption = "default-database"
+	versionOption         = "property-version"
 )
 
-var catalogOptions = []string{TypeOption, defaultDatabaseOption, "property-version"}
+var catalogOptions = []string{TypeOption, defaultDatabaseOption, versionOption}
 
 // Definition is what CREATE CATALOG makes.
 type Definition struct {
 	Name, Comment string
 	Options       map[string]string
 	databases     map[string]bool
+	// written has the options with their places.
+	written []*ast.Option
+	// outside is nil for a catalog in memory.
+	outside spi.Catalog
 }
 
 func (d *Definition) defaultDatabase() string {
+	if d.outside != nil {
+		return d.outside.DefaultDatabase()
+	}
 	return cmp.Or(d.Options[defaultDatabaseOption], "default")
 }
 
-// set changes no option unless all are good.
-func (d *Definition) set(options []*ast.Option) error {
+// configure gives a catalog all its options. It changes nothing unless they are good.
+func (c *Catalog) configure(d *Definition, options []*ast.Option, span diag.Span) error {
+	next := *d
+	next.Options, next.written = map[string]string{}, options
+	var kind *ast.Option
 	for _, o := range options {
-		if o.Key == TypeOption && o.Value != inMemory {
-			return diag.Errorf(diag.Unsupported, o.ValueSpan, "a catalog of type %s is not supported", diag.Quote(o.Value)).WithHint("the only type is '%s'", inMemory)
+		if next.Options[o.Key] = o.Value; o.Key == TypeOption {
+			kind = o
 		}
+	}
+	if kind != nil && kind.Value != inMemory {
+		if err := c.connect(&next, kind, options, span); err != nil {
+			return err
+		}
+		*d = next
+		return nil
 	}
 	for _, o := range options {
 		if !slices.Contains(catalogOptions, o.Key) {
 			return diag.Errorf(diag.InvalidOption, o.KeySpan, "a catalog has no option %s", diag.Quote(o.Key)).Suggest(o.Key, catalogOptions)
 		}
 	}
-	for _, o := range options {
-		d.Options[o.Key] = o.Value
+	if kind == nil {
+		return diag.Errorf(diag.InvalidOption, span, "catalog %s needs a type", diag.Quote(d.Name)).WithHint("add WITH ('%s' = '%s')", TypeOption, inMemory)
 	}
+	*d = next
+	d.databases[d.defaultDatabase()] = true
 	return nil
 }
 
@@ -73,7 +94,7 @@ func checkCatalogName(name *ast.Name) error {
 	return nil
 }
 
-// CreateCatalog adds a catalog with an empty default database.
+// CreateCatalog adds a catalog. One in memory has an empty default database.
 func (c *Catalog) CreateCatalog(create *ast.CreateCatalog) error {
 	name := create.Name.Last().Name
 	switch err := checkCatalogName(create.Name); {
@@ -84,14 +105,11 @@ func (c *Catalog) CreateCatalog(create *ast.CreateCatalog) error {
 	case c.catalogs[name] != nil:
 		return diag.Errorf(diag.Duplicate, create.Name.Span, "catalog %s already exists", diag.Quote(name))
 	}
-	d := &Definition{Name: name, Comment: create.Comment, Options: map[string]string{}}
-	if err := d.set(create.Options); err != nil {
+	d := &Definition{Name: name, Comment: create.Comment, databases: map[string]bool{}}
+	if err := c.configure(d, create.Options, create.Name.Span); err != nil {
 		return err
 	}
-	if d.Options[TypeOption] == "" {
-		return diag.Errorf(diag.InvalidOption, create.Name.Span, "catalog %s needs a type", diag.Quote(name)).WithHint("add WITH ('%s' = '%s')", TypeOption, inMemory)
-	}
-	d.databases, c.catalogs[name] = map[string]bool{d.defaultDatabase(): true}, d
+	c.catalogs[name] = d
 	return nil
 }
 
@@ -114,18 +132,20 @@ func (c *Catalog) AlterCatalog(alter *ast.Alter) error {
 	if i := slices.IndexFunc(alter.Keys, func(key *ast.Literal) bool { return key.Value == TypeOption }); i >= 0 {
 		return diag.Errorf(diag.InvalidOption, alter.Keys[i].Span, "'%s' cannot be reset", TypeOption)
 	}
-	if err := d.set(alter.Options); err != nil {
-		return err
-	}
-	for _, key := range alter.Keys {
-		delete(d.Options, key.Value)
-	}
 	if alter.Action == ast.SetComment {
 		d.Comment = alter.Comment
-	} else {
-		d.databases[d.defaultDatabase()] = true
+		return nil
 	}
-	return nil
+	for _, o := range alter.Options {
+		if o.Key == TypeOption && o.Value != d.Options[TypeOption] {
+			return diag.Errorf(diag.InvalidOption, o.ValueSpan, "the type of a catalog cannot be changed").WithHint("drop it and create it again")
+		}
+	}
+	kept := slices.DeleteFunc(slices.Clone(d.written), func(old *ast.Option) bool {
+		return slices.ContainsFunc(alter.Keys, func(key *ast.Literal) bool { return key.Value == old.Key }) ||
+			slices.ContainsFunc(alter.Options, func(o *ast.Option) bool { return o.Key == old.Key })
+	})
+	return c.configure(d, append(kept, alter.Options...), alter.Name.Span)
 }
 
 func (c *Catalog) dropCatalog(drop *ast.Drop) error {

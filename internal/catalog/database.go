@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -49,9 +50,8 @@ func (c *Catalog) existing(parts []ast.Ident, home Place) (Place, error) {
 		return place, err
 	}
 	catalog, err := c.catalogNamed(place.Catalog, parts[0].Span)
-	if err == nil && !catalog.databases[place.Database] {
-		err = diag.Errorf(diag.UnknownTable, parts[len(parts)-1].Span, "database %s does not exist", diag.Quote(place.Database)).
-			Suggest(place.Database, c.Databases(place.Catalog))
+	if err == nil {
+		err = c.checkDatabase(catalog, place.Database, parts[len(parts)-1].Span)
 	}
 	return place, err
 }
@@ -71,7 +71,7 @@ func (c *Catalog) Use(name *ast.Name) error {
 // CreateDatabase adds an empty database.
 func (c *Catalog) CreateDatabase(create *ast.CreateDatabase) error {
 	place, err := qualify(create.Name.Parts, c.current)
-	if err != nil {
+	if err := cmp.Or(err, c.Changeable(create.Name.Parts, create.Name.Span)); err != nil {
 		return err
 	}
 	catalog, err := c.catalogNamed(place.Catalog, create.Name.Parts[0].Span)
@@ -86,6 +86,9 @@ func (c *Catalog) CreateDatabase(create *ast.CreateDatabase) error {
 }
 
 func (c *Catalog) dropDatabase(drop *ast.Drop) error {
+	if err := c.Changeable(drop.Name.Parts, drop.Name.Span); err != nil {
+		return err
+	}
 	place, err := c.Database(drop.Name.Parts)
 	switch {
 	case err != nil:

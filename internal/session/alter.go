@@ -21,7 +21,7 @@ func (s *Session) alter(alter *ast.Alter) error {
 		if _, err := s.catalog.Database(alter.Name.Parts); err != nil && !alter.IfExists {
 			return err
 		}
-		return nil
+		return s.catalog.Changeable(alter.Name.Parts, alter.Name.Span)
 	}
 	object, err := s.catalog.Alterable(alter)
 	switch {

@@ -35,7 +35,9 @@ type Session struct {
 
 // New returns a session with an empty catalog. It changes settings as the script says.
 func New(registry *spi.Registry, settings *setting.Store, executor Executor) *Session {
-	return &Session{registry: registry, executor: executor, catalog: catalog.New(), settings: settings, vacated: map[string]bool{}}
+	s := &Session{registry: registry, executor: executor, catalog: catalog.New(), settings: settings, vacated: map[string]bool{}}
+	s.catalog.Outside = catalog.Outside{Types: registry.Catalogs, Declare: bind.Declare, Note: func(note *diag.Error) { executor.Note(note) }}
+	return s
 }
 
 // Catalog returns the session's catalog, to be read.
@@ -43,6 +45,7 @@ func (s *Session) Catalog() *catalog.Catalog { return s.catalog }
 
 // Run runs one statement. One that is refused changes nothing.
 func (s *Session) Run(ctx context.Context, statement ast.Statement) error {
+	defer s.catalog.During(ctx)()
 	job, err := s.plan(statement)
 	if err != nil || job == nil {
 		return diag.At(err, diag.InvalidQuery, statement.Pos())

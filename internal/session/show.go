@@ -109,13 +109,17 @@ func (s *Session) show(show *ast.Show, binder *bind.Binder) (plan.Node, error) {
 			return nil, err
 		}
 	}
+	if show.Kind == ast.ShowTables {
+		names, err := s.catalog.Tables(database, show.Span)
+		return list("table name", show.Span, names...), err
+	}
 	var names []string
 	for _, object := range s.catalog.Objects(database) {
-		if show.Kind == ast.ShowTables || object.View != nil {
+		if object.View != nil {
 			names = append(names, object.Name)
 		}
 	}
-	return list(strings.ToLower(strings.TrimSuffix(string(show.Kind), "S"))+" name", show.Span, names...), nil
+	return list("view name", show.Span, names...), nil
 }
 
 // matching keeps the rows whose first column passes a SHOW's pattern.

@@ -22,7 +22,8 @@ func (s *Session) showDatabases(show *ast.Show) (plan.Node, error) {
 		}
 		name = found.Name
 	}
-	return list("database name", show.Span, s.catalog.Databases(name)...), nil
+	names, err := s.catalog.CurrentDatabases(name, show.Span)
+	return list("database name", show.Span, names...), err
 }
 
 func (s *Session) describeCatalog(describe *ast.Describe) (plan.Node, error) {

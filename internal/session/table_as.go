@@ -53,6 +53,9 @@ func (s *Session) tableInTheWay(create *ast.CreateTable) (*catalog.Object, error
 		return nil, diag.Errorf(diag.InvalidTable, name.Span, "a table that is made from a query cannot be TEMPORARY").
 			WithHint("leave the word out: no table's definition outlasts the script")
 	}
+	if err := s.catalog.Changeable(catalog.Qualifier(name), name.Span); err != nil {
+		return nil, err
+	}
 	if _, err := s.catalog.Database(catalog.Qualifier(name)); err != nil {
 		return nil, err
 	}

@@ -73,9 +73,9 @@ SELECT * FROM totals;`,
 	Loadable:  true,
 }
 
-// configOf reads the URL that an option holds, and the credentials beside it.
-func configOf(options option.Values, key string) (*database.Config, error) {
-	config, err := database.ParseURL(options.Text(key))
+// configOf reads a URL that comes from the option key, and the credentials beside it.
+func configOf(options option.Values, url, key string) (*database.Config, error) {
+	config, err := database.ParseURL(url)
 	if err != nil {
 		return nil, options.Errorf(key, "'%s' cannot be used: %v", key, err)
 	}

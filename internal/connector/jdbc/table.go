@@ -22,7 +22,7 @@ type table struct {
 }
 
 func newTable(t *spi.Table) (*table, error) {
-	config, err := configOf(t.Options, keyURL)
+	config, err := configOf(t.Options, t.Options.Text(keyURL), keyURL)
 	if err != nil {
 		return nil, err
 	}
