@@ -1,6 +1,7 @@
 package option
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,7 @@ import (
 type Values struct {
 	declared []Option
 	entries  []Entry
+	span     diag.Span
 }
 
 // Resolve checks entries against their declarations. Of a repeated key the last
@@ -28,13 +30,26 @@ func Resolve(declared []Option, entries []Entry, owner string, span diag.Span) (
 			return Values{}, err
 		}
 	}
-	values := Values{declared: declared, entries: entries}
+	values := Values{declared: declared, entries: entries, span: span}
 	for _, o := range declared {
 		if o.Required && !values.Has(o.Key) {
 			return Values{}, diag.Errorf(diag.InvalidOption, span, "%s needs the option '%s'", owner, o.Key).WithHint("%s", o.Doc)
 		}
 	}
 	return values, nil
+}
+
+// Under returns the entries that are some declared options with one of some prefixes, without that.
+func (v Values) Under(declared []Option, prefixes ...string) Values {
+	under := Values{declared: declared, span: v.span}
+	for _, entry := range v.entries {
+		for _, prefix := range prefixes {
+			if key, ok := strings.CutPrefix(entry.Key, prefix); ok && Find(declared, key) != nil {
+				under.entries = append(under.entries, Entry{key, entry.Value, entry.KeySpan, entry.ValueSpan})
+			}
+		}
+	}
+	return under
 }
 
 // Entries returns what the user wrote.
@@ -56,10 +71,10 @@ func (v Values) Has(key string) bool {
 	return ok
 }
 
-// Errorf returns an error placed at the value of key.
+// Errorf returns an error placed at the value of key, or failing that at the owner.
 func (v Values) Errorf(key, format string, args ...any) *diag.Error {
 	entry, _ := v.Entry(key)
-	return diag.Errorf(diag.InvalidOption, entry.ValueSpan, format, args...)
+	return diag.Errorf(diag.InvalidOption, cmp.Or(entry.ValueSpan, v.span), format, args...)
 }
 
 // Notes says which of the entries have no effect.

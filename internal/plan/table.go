@@ -94,7 +94,7 @@ func (v *Values) Describe([]string) string {
 	return "Values " + list(rows)
 }
 
-// Sink writes its input, whose columns are alike to the table's physical ones, through a connector.
+// Sink writes its input, whose columns are alike to the table's physical ones and then its written metadata, through a connector.
 type Sink struct {
 	base
 	Connector string
@@ -104,7 +104,7 @@ type Sink struct {
 
 // NewSink returns the root of an INSERT.
 func NewSink(input Node, connector string, table *spi.Table, target spi.Sink, span diag.Span) *Sink {
-	return &Sink{base: over(input, table.Columns, span), Connector: connector, Table: table, Target: target}
+	return &Sink{base: over(input, slices.Concat(table.Columns, input.Columns()[len(table.Columns):]), span), Connector: connector, Table: table, Target: target}
 }
 
 // WithInputs implements Node.

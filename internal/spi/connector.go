@@ -5,8 +5,10 @@
 package spi
 
 import (
+	"context"
 	"errors"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/weir-sql/weir/internal/clock"
@@ -28,6 +30,8 @@ type Connector struct {
 	Options []option.Option
 	// TakesFormat says that the table names a format in 'format', with that format's options.
 	TakesFormat bool
+	// TakesKeyFormat says that it may name that one in 'value.format' instead, and another in 'key.format'.
+	TakesKeyFormat bool
 	// Metadata lists what METADATA columns can read.
 	Metadata []Metadata
 	// NewSource and NewSink are nil if the connector cannot read or write.
@@ -44,6 +48,8 @@ type Metadata struct {
 	Key  string
 	Type types.Type
 	Doc  string
+	// Writable says that a sink takes it.
+	Writable bool
 }
 
 // Table is a table as its connector sees it.
@@ -58,10 +64,39 @@ type Table struct {
 	PartitionKeys []int
 	// Options holds the connector's options and the format's, under their full keys.
 	Options option.Values
-	// Format is set for a connector that takes one.
-	Format *Format
+	// Format is set for a connector that takes one, and KeyFormat if the table names one.
+	Format, KeyFormat *Format
+	// InMessages says that the table is the key or the value of messages, whose schema a registry has under Subject, if that is not empty.
+	InMessages bool
+	Subject    string
+	// Written lists the keys of the metadata that a sink gets after the physical columns.
+	Written []string
 	// Zone is the script's time zone.
 	Zone *time.Location
+}
+
+// ValuePart returns some columns as the format of a message's value sees them.
+func (t *Table) ValuePart(columns []int, subject string) *Table {
+	return t.part(t.Format, t.Options.Under(t.Format.Options, "", valuePrefix), columns, subject)
+}
+
+// KeyPart is ValuePart for its key.
+func (t *Table) KeyPart(columns []int, subject string) *Table {
+	return t.part(t.KeyFormat, t.Options.Under(t.KeyFormat.Options, keyPrefix), columns, subject)
+}
+
+func (t *Table) part(format *Format, options option.Values, columns []int, subject string) *Table {
+	part := &Table{Name: t.Name, Span: t.Span, Zone: t.Zone, Format: format, Options: options, InMessages: true, Subject: subject}
+	for _, column := range columns {
+		part.Columns = append(part.Columns, t.Columns[column])
+	}
+	for _, column := range t.PrimaryKey {
+		part.PrimaryKey = append(part.PrimaryKey, slices.Index(columns, column))
+	}
+	if slices.Contains(part.PrimaryKey, -1) {
+		part.PrimaryKey = nil
+	}
+	return part
 }
 
 // Refuse returns an error if a column has a part of some kind. who completes "… is not supported by".
@@ -77,6 +112,8 @@ func (t *Table) Refuse(kind types.Kind, who string) *diag.Error {
 // Env is what a running job lends to its connectors. All of it is safe for concurrent use.
 type Env struct {
 	Clock clock.Clock
+	// Running ends when the job fails or is abandoned. It is for calls that are given no context.
+	Running context.Context
 	// Stdout and Stderr keep the bytes of one Write together.
 	Stdout, Stderr io.Writer
 	// MaxRecordBytes is the longest record that a source accepts.

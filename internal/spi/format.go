@@ -1,6 +1,8 @@
 package spi
 
 import (
+	"context"
+
 	"golang.org/x/text/encoding"
 
 	"github.com/weir-sql/weir/internal/option"
@@ -18,6 +20,8 @@ type Format struct {
 	Options []option.Option
 	// Extension ends the names of the files that are written, as in ".csv".
 	Extension string
+	// MessagesOnly says that it has no form for files.
+	MessagesOnly bool
 	// NewDecoding and NewEncoding are called while planning. The table's Columns are
 	// those that records hold, which a connector may have narrowed.
 	NewDecoding func(*Table) (Decoding, error)
@@ -48,6 +52,8 @@ type DecodingInfo struct {
 	Binary bool
 	// Positional says that a record's fields may go to the columns by position.
 	Positional bool
+	// NullIsRow says that a message which is absent stands for a row of one NULL.
+	NullIsRow bool
 }
 
 // Origin is where records come from. It is safe for concurrent use.
@@ -111,11 +117,20 @@ type Encoding interface {
 	NewEncoder() RecordEncoder
 }
 
+// Opener is an Encoding of messages that must talk to a server before it is used.
+type Opener interface {
+	Open(context.Context) error
+}
+
 // EncodingInfo is what a connector needs to know of an encoding.
 type EncodingInfo struct {
 	Accepts types.ChangelogMode
 	// Header begins every file, and Terminator follows every record in one.
 	Header, Terminator []byte
+	// Block, unless nil, adds to dst the form that some records take together in a file.
+	Block func(dst, records []byte, count int) ([]byte, error)
+	// NullIsRow is as in DecodingInfo.
+	NullIsRow bool
 	// Charset is what the connector converts the UTF-8 to, or nil.
 	Charset encoding.Encoding
 }

@@ -26,21 +26,60 @@ func (r *Registry) Resolve(table *Table, entries []option.Entry) (*Connector, er
 	declared := slices.Concat([]option.Option{{Key: "connector"}}, connector.Options, connector.EngineOptions())
 	owner := "the " + connector.Name + " connector"
 	if connector.TakesFormat {
-		table.Format, err = choose(table, entries, "format", r.Formats, func(f *Format) string { return f.Name })
+		formats, err := r.chooseFormats(connector, table, entries)
 		if err != nil {
 			return nil, err
 		}
-		if err := table.Refuse(types.KindVariant, "the "+table.Format.Name+" format"); err != nil {
-			return nil, err.WithHint("declare it STRING, and convert with PARSE_JSON or JSON_STRING")
-		}
-		declared = slices.Concat(declared, []option.Option{{Key: "format"}}, table.Format.Options)
-		owner += " with the " + table.Format.Name + " format"
+		declared, owner = append(declared, formats...), owner+" with the "+table.Format.Name+" format"
 	}
 	table.Options, err = option.Resolve(declared, entries, owner, table.Span)
 	if err == nil {
 		err = connector.checkEngineOptions(table.Options)
 	}
 	return connector, err
+}
+
+const (
+	formatOption = "format"
+	keyPrefix    = "key."
+	valuePrefix  = "value."
+)
+
+// chooseFormats sets a table's formats, and returns the options that they bring.
+func (r *Registry) chooseFormats(connector *Connector, table *Table, entries []option.Entry) (declared []option.Option, err error) {
+	find := func(prefix string) int {
+		return slices.IndexFunc(entries, func(e option.Entry) bool { return connector.TakesKeyFormat && e.Key == prefix+formatOption })
+	}
+	use := func(prefix string, format *Format) {
+		for _, o := range append([]option.Option{{Key: formatOption}}, format.Options...) {
+			o.Key = prefix + o.Key
+			declared = append(declared, o)
+		}
+	}
+	name, key := func(f *Format) string { return f.Name }, formatOption
+	if i := find(valuePrefix); i >= 0 && find("") >= 0 {
+		return nil, diag.Errorf(diag.InvalidOption, entries[i].KeySpan, "'format' and 'value.format' say the same thing, so a table can have only one")
+	} else if i >= 0 {
+		key = valuePrefix + key
+	}
+	if table.Format, err = choose(table, entries, key, r.Formats, name); err != nil {
+		return nil, err
+	}
+	if err := table.Refuse(types.KindVariant, "the "+table.Format.Name+" format"); err != nil {
+		return nil, err.WithHint("declare it STRING, and convert with PARSE_JSON or JSON_STRING")
+	}
+	if use("", table.Format); connector.TakesKeyFormat {
+		use(valuePrefix, table.Format)
+	} else if table.Format.MessagesOnly {
+		return nil, diag.Errorf(diag.InvalidOption, table.Span, "the %s format is for messages, so the %s connector cannot use it", table.Format.Name, connector.Name)
+	}
+	if find(keyPrefix) >= 0 {
+		if table.KeyFormat, err = choose(table, entries, keyPrefix+formatOption, r.Formats, name); err != nil {
+			return nil, err
+		}
+		use(keyPrefix, table.KeyFormat)
+	}
+	return declared, nil
 }
 
 // choose returns the candidate that the option key names.

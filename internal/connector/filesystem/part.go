@@ -19,6 +19,8 @@ type part struct {
 	buffer  []byte
 	charset *encoding.Encoder
 	file    diskFile
+	// rows counts those in the buffer.
+	rows int
 	// lastRow is when it was last written to, and synced how much of it is durable.
 	lastRow, synced int64
 	// created says that it is on the disk, and prepared that a manifest names it.
@@ -26,7 +28,7 @@ type part struct {
 }
 
 // spill writes out a part's buffer, and leaves its file open.
-func (w *writer) spill(p *part) error {
+func (w *writer) spill(p *part) (err error) {
 	if len(p.buffer) == 0 {
 		return nil
 	}
@@ -40,11 +42,18 @@ func (w *writer) spill(p *part) error {
 		}
 		p.Preamble = p.Size
 	}
-	if err := w.put(p, p.buffer); err != nil {
+	data := p.buffer
+	if w.info.Block != nil {
+		if w.block, err = w.info.Block(w.block[:0], data, p.rows); err != nil {
+			return w.describe("compress", p, err)
+		}
+		data = w.block
+	}
+	if err := w.put(p, data); err != nil {
 		return err
 	}
 	w.buffered -= len(p.buffer)
-	p.buffer = p.buffer[:0]
+	p.buffer, p.rows = p.buffer[:0], 0
 	return nil
 }
 

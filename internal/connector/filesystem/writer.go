@@ -57,10 +57,10 @@ type writer struct {
 	buffered int
 
 	// keys are the starts of the partition folders' names, such as "day=".
-	keys                     [][]byte
-	nullName                 []byte
-	folder, value, converted []byte
-	payload                  vector.Batch
+	keys                            [][]byte
+	nullName                        []byte
+	folder, value, converted, block []byte
+	payload                         vector.Batch
 }
 
 func (s *sink) newWriter(r *run, request spi.WriterRequest, c clock.Clock) (_ spi.Writer, err error) {
@@ -93,10 +93,15 @@ func (w *writer) Write(batch *vector.Batch) (err error) {
 		}
 		before := len(p.buffer)
 		if p.buffer, err = w.encoder.Append(p.buffer, &w.payload, row); err != nil {
-			p.buffer = p.buffer[:before]
-			return err
+			if p.buffer = p.buffer[:before]; w.request.Reject != nil {
+				err = w.request.Reject(spi.BadRow{Batch: batch, Row: row, Err: err})
+			}
+			if err != nil {
+				return err
+			}
+			continue
 		}
-		p.buffer = append(p.buffer, w.info.Terminator...)
+		p.buffer, p.rows = append(p.buffer, w.info.Terminator...), p.rows+1
 		w.buffered += len(p.buffer) - before
 		// How much room compressed rows take is known only once they are written.
 		size := int64(len(p.buffer))

@@ -17,6 +17,8 @@ type temporalJoin struct {
 	arrivals           *state.Values[int64]
 	waiting, versions  *state.Sorted
 	order, value, left []byte
+	// latest is the greatest time of a version in this run.
+	latest int64
 }
 
 func newTemporalJoin(j *joiner) *temporalJoin {
@@ -54,6 +56,14 @@ func (t *temporalJoin) hold(side int, b *vector.Batch, row int32) error {
 		return t.alone(kind, side, own, false, 1)
 	}
 	slot, _ := t.slot(key)
+	// A deletion that has only its key takes effect after all that has been seen.
+	if b.Columns[t.node.Times[side]].IsNull(row) {
+		if time = max(t.latest, t.reached) + 1; t.versionAt(slot, Untimed) {
+			time = max(time, state.TimeOf(t.value)+1)
+		}
+	} else if side == plan.Right {
+		t.latest = max(t.latest, time)
+	}
 	t.order = state.AppendTime(t.order[:0], time)
 	entries := t.waiting
 	if side == plan.Left {

@@ -115,6 +115,7 @@ func (j *Job) Run(ctx context.Context) (err error) {
 	defer j.stop()
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
+	j.env.Running = ctx
 
 	closeDisk, err := j.openDisk()
 	if err != nil {

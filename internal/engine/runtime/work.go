@@ -157,13 +157,17 @@ func (w *work) apply(i int, b *vector.Batch) (*vector.Batch, error) {
 	}
 	w.timed = *b
 	if column := b.Columns[node.Column]; len(column.Nulls) > 0 {
+		w.scratch = w.scratch[:0]
 		for _, row := range b.Rows {
-			if column.IsNull(row) {
-				_ = reject(row, nil)
-				w.rejected[len(w.rejected)-1].untimed = node
+			// The deletion of a key may have nothing but that key.
+			if !column.IsNull(row) || b.Kind(row) == types.Delete && !s.context.Plan.Changes.Has(types.UpdateBefore) {
+				w.scratch = append(w.scratch, row)
+				continue
 			}
+			_ = reject(row, nil)
+			w.rejected[len(w.rejected)-1].untimed = node
 		}
-		w.timed.Rows = column.NotNull(b.Rows, &w.scratch)
+		w.timed.Rows = w.scratch
 	}
 	times, err := w.projectors[i].ApplySparing(&w.timed, reject)
 	if err != nil {

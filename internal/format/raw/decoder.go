@@ -18,7 +18,7 @@ type decoding struct{ *codec }
 
 func (d decoding) Info() spi.DecodingInfo {
 	info := d.rules.DecodingInfo(types.InsertOnly)
-	info.Binary = !d.column.Type.IsText()
+	info.Binary, info.NullIsRow = !d.column.Type.IsText(), !d.column.Type.NotNull
 	return info
 }
 
@@ -65,8 +65,8 @@ func (d decoding) NewDecoder(_ []int, env *spi.Env) spi.RecordDecoder {
 func (d *decoder) Decode(records *spi.Records, out *vector.Batch) (err error) {
 	d.Begin(records, '\n', '\n', '\n')
 	rows := out.Len
-	for i := 0; i < d.End && err == nil; {
-		end, next := d.End, d.End
+	for i := 0; (i < d.End || i == 0 && records.Dialect == nil) && err == nil; {
+		end, next := d.End, d.End+1
 		if records.Dialect != nil {
 			end = i + bytes.IndexByte(d.Data[i:], '\n') // the padding starts with one
 			// A number's last byte may be a carriage return in its own right.
@@ -82,7 +82,7 @@ func (d *decoder) Decode(records *spi.Records, out *vector.Batch) (err error) {
 		} else if err = d.Fail(d.fault(d.wrongWidth, i, end)); err == nil && !d.column.Type.NotNull {
 			rows++
 		}
-		i = next
+		err, i = d.Reject(err, rows, i, end), next
 	}
 	d.Finish(out, rows)
 	return err

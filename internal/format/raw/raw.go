@@ -69,7 +69,12 @@ func newCodec(table *spi.Table) (*codec, error) {
 
 type encoding struct{ *codec }
 
-func (e encoding) Info() spi.EncodingInfo        { return e.rules.EncodingInfo(types.InsertOnly) }
+func (e encoding) Info() spi.EncodingInfo {
+	info := e.rules.EncodingInfo(types.InsertOnly)
+	info.NullIsRow = true
+	return info
+}
+
 func (e encoding) NewEncoder() spi.RecordEncoder { return e }
 
 func (e encoding) Append(dst []byte, batch *vector.Batch, row int32) ([]byte, error) {

@@ -39,11 +39,12 @@ func (b *Binder) DeadLetters() (plan.Node, error) {
 		return nil, diag.At(err, diag.InvalidTable, c.table.Span)
 	}
 	rejects := plan.NewRejects(c.table.Span)
-	values, err := bindAll(c.table.Columns, func(column types.Field) (expr.Expr, error) { return deadLetterColumn(rejects, column) })
+	columns := plan.Pick(c.schema.Columns, c.writtenColumns())
+	values, err := bindAll(columns, func(column types.Field) (expr.Expr, error) { return deadLetterColumn(rejects, column) })
 	if err != nil {
 		return nil, err
 	}
-	return plan.NewSink(plan.NewProject(rejects, values, types.Names(c.table.Columns), c.table.Span), c.connector.Name, c.table, sink, c.table.Span), nil
+	return c.sinkOf(plan.NewProject(rejects, values, types.Names(columns), c.table.Span), sink, c.table.Span)
 }
 
 func deadLetterColumn(rejects *plan.Rejects, column types.Field) (expr.Expr, error) {

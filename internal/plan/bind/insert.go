@@ -49,7 +49,7 @@ func (b *Binder) InsertInto(object *catalog.Object, insert *ast.Insert) (plan.No
 	if err != nil {
 		return nil, err
 	}
-	return plan.NewSink(rows, c.connector.Name, c.table, sink, name.Span), nil
+	return c.sinkOf(rows, sink, name.Span)
 }
 
 func (b *Binder) overwrite(sink spi.Sink, c *connected, name *ast.Name) error {
@@ -72,15 +72,39 @@ func (c *connected) checkWritable(name *ast.Name) error {
 		return diag.Errorf(diag.InvalidTable, distribution.Span, "the %s connector cannot write rows into buckets", c.connector.Name).
 			WithHint("remove this clause, or run ALTER TABLE %s DROP DISTRIBUTION", c.table.Name)
 	}
-	for _, column := range c.definition.Schema.Columns {
-		if column.Metadata && !column.Virtual {
-			return diag.Errorf(diag.InvalidTable, column.Span, "the %s connector cannot write metadata", c.connector.Name).WithHint("declare the column VIRTUAL")
+	for i, column := range c.definition.Schema.Columns {
+		if !column.Metadata || column.Virtual {
+			continue
 		}
+		key := metadataKey(column).Name
+		if !slices.ContainsFunc(c.connector.Metadata, func(m spi.Metadata) bool { return m.Key == key && m.Writable }) {
+			return diag.Errorf(diag.InvalidTable, column.Span, "the %s connector cannot write the metadata %s", c.connector.Name, diag.Quote(key)).WithHint("declare the column VIRTUAL")
+		}
+		c.table.Written, c.written = append(c.table.Written, key), append(c.written, i)
 	}
 	return nil
 }
 
-// assignment says where each physical column of a sink gets its value.
+// writtenColumns indexes the declared columns that a row for the sink has: the physical ones, and then metadata.
+func (c *connected) writtenColumns() []int { return slices.Concat(c.schema.Physical, c.written) }
+
+// sinkOf returns the root that writes rows with the writtenColumns, whose metadata it gives the connector's types.
+func (c *connected) sinkOf(rows plan.Node, sink spi.Sink, span diag.Span) (plan.Node, error) {
+	values, physical := plan.ColumnsOf(rows), len(c.table.Columns)
+	for i, key := range c.table.Written {
+		wanted := c.connector.Metadata[slices.IndexFunc(c.connector.Metadata, func(m spi.Metadata) bool { return m.Key == key })].Type
+		var err error
+		if values[physical+i], err = expr.Cast(values[physical+i], wanted.Nullable(), c.definition.Schema.Columns[c.written[i]].Span); err != nil {
+			return nil, err
+		}
+	}
+	if len(c.written) > 0 {
+		rows = plan.NewProject(rows, values, types.Names(rows.Columns()), rows.Span())
+	}
+	return plan.NewSink(rows, c.connector.Name, c.table, sink, span), nil
+}
+
+// assignment says where each column of a sink gets its value.
 type assignment struct {
 	table   string
 	columns []types.Field
@@ -117,7 +141,8 @@ func (b *Binder) rowsFor(insert *ast.Insert, c *connected) (plan.Node, error) {
 }
 
 func (b *Binder) assignment(insert *ast.Insert, c *connected) (*assignment, error) {
-	a := &assignment{table: c.table.Name, columns: c.table.Columns, constants: make([]expr.Expr, len(c.table.Columns))}
+	written := c.writtenColumns()
+	a := &assignment{table: c.table.Name, columns: plan.Pick(c.schema.Columns, written), constants: make([]expr.Expr, len(written))}
 	physical, seen := newScope(nil, a.columns), distinctNames{}
 	place := func(name ast.Ident) (int, error) {
 		if err := seen.add(name, "column"); err != nil {
@@ -145,8 +170,9 @@ func (b *Binder) assignment(insert *ast.Insert, c *connected) (*assignment, erro
 	if a.targets, err = bindAll(insert.Columns, place); err != nil {
 		return nil, err
 	}
-	for i, column := range a.columns {
-		switch {
+	for _, declared := range plan.SortedSet(written) {
+		i := slices.Index(written, declared)
+		switch column := a.columns[i]; {
 		case seen[column.Name]:
 		case len(insert.Columns) == 0:
 			a.targets = append(a.targets, i)

@@ -21,6 +21,8 @@ type connected struct {
 	schema     *Schema
 	connector  *spi.Connector
 	table      *spi.Table
+	// written indexes the declared columns of table.Written.
+	written []int
 }
 
 // Entry returns an option as its declarations want it.

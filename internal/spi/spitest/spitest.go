@@ -93,7 +93,7 @@ func (t *Table) Env() *spi.Env {
 	if env.MaxRecordBytes == 0 {
 		env.MaxRecordBytes = 64 << 20
 	}
-	env.Tell = env.Note
+	env.Tell, env.Running = env.Note, context.Background()
 	return env
 }
 
@@ -221,7 +221,7 @@ func (t *Table) Write(batch *vector.Batch) (err error) {
 	if err != nil {
 		return err
 	}
-	writer, err := sink.NewWriter(context.Background(), spi.WriterRequest{Parallelism: 1}, t.Env())
+	writer, err := sink.NewWriter(context.Background(), spi.WriterRequest{Parallelism: 1, Reject: func(bad spi.BadRow) error { return bad.Err }}, t.Env())
 	if err != nil {
 		return err
 	}
