@@ -46,7 +46,8 @@ func parseSchema(text string) (*node, error) {
 
 func resolve(s *library.SchemaNode, namespace string, named map[string]*node) *node {
 	for _, name := range []string{namespace + "." + s.Type, s.Type} {
-		if known := named[name]; known != nil {
+		// Flink names a table's record "record".
+		if known := named[name]; known != nil && s.Name == "" && s.Items == nil && s.Values == nil && s.Branches == nil {
 			return known
 		}
 	}
