@@ -27,75 +27,75 @@ linters:
             - pkg: pgregory.net/rapid
               desc: it is for tests only
         below-app:
-          files: ["!$test", "**/internal/{cli,builtin,target,session,analyze,connector,format,engine,plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs}/**"]
+          files: ["!$test", "**/internal/{cli,builtin,target,session,analyze,connector,format,engine,plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs,keystore}/**"]
           deny:
             - { pkg: github.com/weir-sql/weir/app, desc: imports point down }
         below-cli:
-          files: ["!$test", "**/internal/{builtin,target,session,analyze,connector,format,engine,plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs}/**"]
+          files: ["!$test", "**/internal/{builtin,target,session,analyze,connector,format,engine,plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs,keystore}/**"]
           deny:
             - { pkg: github.com/weir-sql/weir/internal/cli, desc: imports point down }
         below-builtin:
-          files: ["!$test", "**/internal/{target,session,analyze,connector,format,engine,plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs}/**"]
+          files: ["!$test", "**/internal/{target,session,analyze,connector,format,engine,plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs,keystore}/**"]
           deny:
             - { pkg: github.com/weir-sql/weir/internal/builtin, desc: imports point down }
         below-target:
-          files: ["!$test", "**/internal/{session,analyze,connector,format,engine,plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs}/**"]
+          files: ["!$test", "**/internal/{session,analyze,connector,format,engine,plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs,keystore}/**"]
           deny:
             - { pkg: github.com/weir-sql/weir/internal/target, desc: imports point down }
         below-session:
-          files: ["!$test", "**/internal/{analyze,connector,format,engine,plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs}/**"]
+          files: ["!$test", "**/internal/{analyze,connector,format,engine,plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs,keystore}/**"]
           deny:
             - { pkg: github.com/weir-sql/weir/internal/session, desc: imports point down }
         below-analyze:
-          files: ["!$test", "**/internal/{connector,format,engine,plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs}/**"]
+          files: ["!$test", "**/internal/{connector,format,engine,plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs,keystore}/**"]
           deny:
             - { pkg: github.com/weir-sql/weir/internal/analyze, desc: imports point down }
         below-connector:
-          files: ["!$test", "**/internal/{format,engine,plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs}/**"]
+          files: ["!$test", "**/internal/{format,engine,plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs,keystore}/**"]
           deny:
             - { pkg: github.com/weir-sql/weir/internal/connector, desc: imports point down }
         below-format:
-          files: ["!$test", "**/internal/{engine,plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs}/**"]
+          files: ["!$test", "**/internal/{engine,plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs,keystore}/**"]
           deny:
             - { pkg: github.com/weir-sql/weir/internal/format, desc: imports point down }
         below-engine:
-          files: ["!$test", "**/internal/{plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs}/**"]
+          files: ["!$test", "**/internal/{plan,expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs,keystore}/**"]
           deny:
             - { pkg: github.com/weir-sql/weir/internal/engine, desc: imports point down }
         below-plan:
-          files: ["!$test", "**/internal/{expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs}/**"]
+          files: ["!$test", "**/internal/{expr,catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs,keystore}/**"]
           deny:
             - { pkg: github.com/weir-sql/weir/internal/plan, desc: imports point down }
         below-expr:
-          files: ["!$test", "**/internal/{catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs}/**"]
+          files: ["!$test", "**/internal/{catalog,function,setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs,keystore}/**"]
           deny:
             - { pkg: github.com/weir-sql/weir/internal/expr, desc: imports point down }
         below-catalog:
-          files: ["!$test", "**/internal/{setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs}/**"]
+          files: ["!$test", "**/internal/{setting,spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs,keystore}/**"]
           deny:
             - { pkg: github.com/weir-sql/weir/internal/catalog, desc: imports point down }
             - { pkg: github.com/weir-sql/weir/internal/function, desc: imports point down }
         below-setting:
-          files: ["!$test", "**/internal/{spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs}/**"]
+          files: ["!$test", "**/internal/{spi,state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs,keystore}/**"]
           deny:
             - { pkg: github.com/weir-sql/weir/internal/setting, desc: imports point down }
         below-spi:
-          files: ["!$test", "**/internal/{state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs}/**"]
+          files: ["!$test", "**/internal/{state,display,option,sql,vector,types,decimal,temporal,diag,metric,clock,fs,keystore}/**"]
           deny:
             - { pkg: github.com/weir-sql/weir/internal/spi, desc: imports point down }
         below-state:
-          files: ["!$test", "**/internal/{sql,vector,types,decimal,temporal,diag,metric,clock,fs}/**"]
+          files: ["!$test", "**/internal/{sql,vector,types,decimal,temporal,diag,metric,clock,fs,keystore}/**"]
           deny:
             - { pkg: github.com/weir-sql/weir/internal/state, desc: imports point down }
             - { pkg: github.com/weir-sql/weir/internal/display, desc: imports point down }
             - { pkg: github.com/weir-sql/weir/internal/option, desc: imports point down }
         below-sql:
-          files: ["!$test", "**/internal/{types,decimal,temporal,diag,metric,clock,fs}/**"]
+          files: ["!$test", "**/internal/{types,decimal,temporal,diag,metric,clock,fs,keystore}/**"]
           deny:
             - { pkg: github.com/weir-sql/weir/internal/sql, desc: imports point down }
             - { pkg: github.com/weir-sql/weir/internal/vector, desc: imports point down }
         below-types:
-          files: ["!$test", "**/internal/{diag,metric,clock,fs}/**"]
+          files: ["!$test", "**/internal/{diag,metric,clock,fs,keystore}/**"]
           deny:
             - { pkg: github.com/weir-sql/weir/internal/types, desc: imports point down }
             - { pkg: github.com/weir-sql/weir/internal/decimal, desc: imports point down }

@@ -3,22 +3,30 @@ export CGO_ENABLED := 0
 GOLANGCI_LINT ?= golangci-lint
 FUZZ_TIME ?= 3m
 
-.PHONY: build test test-full test-race lint fuzz bench bench-state docs
+.PHONY: build servers test test-quick test-full test-race lint fuzz bench bench-state docs
 
 ## build: bin/weir
 build:
 	go build -trimpath -o bin/weir ./cmd/weir
 
-## test: every test, with a seeded sample of the random ones; needs only Go
-test:
+## servers: install the servers that the tests start, or say what to install
+servers:
+	scripts/install-servers
+
+## test-quick: a smaller sample, without servers; needs only Go
+test-quick:
+	go test -short ./...
+
+## test: every test, against real servers, with a seeded sample of the random ones
+test: servers
 	go test -timeout 25m ./...
 
 ## test-full: every variant of every case, and many more random ones, from a new seed
-test-full:
+test-full: servers
 	WEIR_TEST_FULL=1 go test -count=1 -timeout 60m ./...
 
 ## test-race: the sample under the race detector (needs a C compiler)
-test-race:
+test-race: servers
 	CGO_ENABLED=1 go test -race -count=1 -timeout 120m ./...
 
 ## lint: golangci-lint, which also enforces the order of imports

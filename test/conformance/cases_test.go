@@ -30,7 +30,11 @@ type sqlCase struct {
 
 var compareLine = regexp.MustCompile(`(?m)^-- compare: (\w+)\s*$`)
 
+// shortStride is how many cases there are to each that -short runs.
+const shortStride = 10
+
 func loadCases(t *testing.T) []*sqlCase {
+	seen := 0
 	paths, err := filepath.Glob("testdata/*/*.txtar")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no cases: %v", err)
@@ -62,7 +66,9 @@ func loadCases(t *testing.T) []*sqlCase {
 			if err := c.readAnswer(sections[name+".want"]); err != nil {
 				t.Fatalf("%s: %v", c.name, err)
 			}
-			cases = append(cases, c)
+			if seen++; !testing.Short() || seen%shortStride == 0 {
+				cases = append(cases, c)
+			}
 		}
 	}
 	return cases

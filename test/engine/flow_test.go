@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -122,6 +123,9 @@ func TestOneFileIsDecodedInParallelAndStaysInOrder(t *testing.T) {
 
 // The allocations of a whole job, from file to sink, must not grow with its rows.
 func TestNoAllocationPerRow(t *testing.T) {
+	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector turns off optimisations that save allocations")
+	}
 	const few, many = 40_000, 240_000
 	const aggregates = "COUNT(*), COUNT(DISTINCT MOD(id, 7)) FILTER (WHERE price > 5), SUM(price), AVG(id), MAX(k)"
 	const sink = "CREATE TABLE s (k STRING, a BIGINT, b BIGINT, c DECIMAL(38, 2), d INT, e STRING) WITH ('connector' = 'blackhole'); INSERT INTO s "

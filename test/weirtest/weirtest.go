@@ -89,11 +89,13 @@ func Exec(t testing.TB, script string, args ...string) Outcome {
 // Full reports whether this is make test-full.
 func Full() bool { return os.Getenv("WEIR_TEST_FULL") != "" }
 
-// Seeds yields the seeds of a random test: always the same few, or for make test-full many new ones.
+// Seeds yields the seeds of a random test: always the same few, fewer with -short, or for make test-full many new ones.
 func Seeds(few, many uint64) iter.Seq[uint64] {
 	first, n := uint64(0), few
 	if Full() {
 		first, n = rand.Uint64N(1<<40), many
+	} else if testing.Short() {
+		n = max(few/5, 1)
 	}
 	return func(yield func(uint64) bool) {
 		for seed := first; seed < first+n; seed++ {
