@@ -104,40 +104,50 @@ func TestScanWithoutAKeyGoesOnOnlyIfUnchanged(t *testing.T) {
 }
 
 func TestServerGoesAway(t *testing.T) {
+	onBoth(t, func(r *rig) { r.rideOut(r.server.Stop, func() { r.server.Start(r.T) }) })
+}
+
+func TestServerHangs(t *testing.T) {
 	onBoth(t, func(r *rig) {
-		// The rows are wide so that the socket's buffers do not hold the whole table.
-		r.exec("CREATE TABLE t (id INT PRIMARY KEY, s TEXT)", "CREATE TABLE written (id INT PRIMARY KEY)")
-		r.fill("t", 6000, "(%d, REPEAT('x', 10000))")
-		const slow = "'scan.rate-limit' = '1500'"
-		ticks, wide := numbers(6000, ", "+slow), r.table("t", "id INT, s STRING", slow)
-		run := func(script string) *weirtest.Process { return weirtest.Start(r.T, script, weirtest.RunArgs()...) }
-		scan, lookup := run(wide+"SELECT id, CHAR_LENGTH(s) FROM t"), run(ticks+r.table("t", "id INT")+"SELECT id FROM numbers JOIN t FOR SYSTEM_TIME AS OF p ON id = n")
-		sink := run(ticks + r.table("written", "id INT PRIMARY KEY NOT ENFORCED", "'sink.buffer-flush.interval' = '20ms'") + "INSERT INTO written SELECT n FROM numbers")
-		for _, p := range []*weirtest.Process{scan, lookup} {
-			p.Until("rows come", func() bool { return strings.Contains(p.Stdout(), "+I") })
-		}
-		r.untilRows(sink, "written", 1)
-		func() {
-			r.server.Stop()
-			defer r.server.Start(r.T)
-			for _, p := range []*weirtest.Process{scan, lookup, sink} {
-				p.UntilSays("is unavailable")
-			}
-			if weirtest.Full() {
-				time.Sleep(time.Minute)
-			}
-		}()
-		for _, p := range []*weirtest.Process{scan, lookup} {
-			outcome, ids := r.finish(p), map[string]bool{}
-			result, _ := weirtest.LastResult(outcome.Stdout)
-			for _, row := range result.Changes {
-				ids[*row[1]] = true
-			}
-			if len(result.Changes) != 6000 || len(ids) != 6000 || !strings.Contains(outcome.Stderr, "is back") {
-				r.Errorf("%d rows with %d IDs: %s", len(result.Changes), len(ids), outcome.Stderr)
-			}
-		}
-		r.finish(sink)
-		r.expect(r.table("written", "id INT")+"SELECT COUNT(*) FROM written", "6000")
+		r.parameters = r.pick("?socketTimeout=2000&connectTimeout=2000", "?socketTimeout=2&connectTimeout=2")
+		r.rideOut(r.server.Freeze, r.server.Thaw)
 	})
+}
+
+// rideOut has the server leave and come back under a scan, a lookup and a sink.
+func (r *rig) rideOut(leave, comeBack func()) {
+	// The rows are wide so that the socket's buffers do not hold the whole table.
+	r.exec("CREATE TABLE t (id INT PRIMARY KEY, s TEXT)", "CREATE TABLE written (id INT PRIMARY KEY)")
+	r.fill("t", 6000, "(%d, REPEAT('x', 10000))")
+	const slow = "'scan.rate-limit' = '1500'"
+	ticks, wide := numbers(6000, ", "+slow), r.table("t", "id INT, s STRING", slow)
+	run := func(script string) *weirtest.Process { return weirtest.Start(r.T, script, weirtest.RunArgs()...) }
+	scan, lookup := run(wide+"SELECT id, CHAR_LENGTH(s) FROM t"), run(ticks+r.table("t", "id INT")+"SELECT id FROM numbers JOIN t FOR SYSTEM_TIME AS OF p ON id = n")
+	sink := run(ticks + r.table("written", "id INT PRIMARY KEY NOT ENFORCED", "'sink.buffer-flush.interval' = '20ms'") + "INSERT INTO written SELECT n FROM numbers")
+	for _, p := range []*weirtest.Process{scan, lookup} {
+		p.Until("rows come", func() bool { return strings.Contains(p.Stdout(), "+I") })
+	}
+	r.untilRows(sink, "written", 1)
+	func() {
+		leave()
+		defer comeBack()
+		for _, p := range []*weirtest.Process{scan, lookup, sink} {
+			p.UntilSays("is unavailable")
+		}
+		if weirtest.Full() {
+			time.Sleep(time.Minute)
+		}
+	}()
+	for _, p := range []*weirtest.Process{scan, lookup} {
+		outcome, ids := r.finish(p), map[string]bool{}
+		result, _ := weirtest.LastResult(outcome.Stdout)
+		for _, row := range result.Changes {
+			ids[*row[1]] = true
+		}
+		if len(result.Changes) != 6000 || len(ids) != 6000 || !strings.Contains(outcome.Stderr, "is back") {
+			r.Errorf("%d rows with %d IDs: %s", len(result.Changes), len(ids), outcome.Stderr)
+		}
+	}
+	r.finish(sink)
+	r.expect(r.table("written", "id INT")+"SELECT COUNT(*) FROM written", "6000")
 }

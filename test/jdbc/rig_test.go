@@ -25,7 +25,9 @@ type rig struct {
 	*testing.T
 	server       *servers.Database
 	scheme, name string
-	db           *sql.DB
+	// parameters end the URL.
+	parameters string
+	db         *sql.DB
 }
 
 func newRig(t *testing.T, scheme string) *rig {
@@ -86,7 +88,7 @@ func (r *rig) fill(table string, n int, row string) {
 // table declares a table of the same name on the server.
 func (r *rig) table(name, columns string, options ...string) string {
 	return fmt.Sprintf("CREATE TABLE %s (%s) WITH ('connector' = 'jdbc', 'url' = 'jdbc:%s://%s/%s', 'table-name' = '%[1]s', 'username' = '%[6]s', 'password' = '%[7]s'%[8]s);\n",
-		name, columns, r.scheme, r.server.Address(), r.name, servers.User, servers.Password, strings.Join(append([]string{""}, options...), ", "))
+		name, columns, r.scheme, r.server.Address(), r.name+r.parameters, servers.User, servers.Password, strings.Join(append([]string{""}, options...), ", "))
 }
 
 // rows runs a script, and returns its last result as sorted lines.

@@ -45,6 +45,14 @@ func TestChangesInOneBuffer(t *testing.T) {
 	})
 }
 
+func TestRowsAreFoundByAFloat(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		r.exec("CREATE TABLE t (k " + r.pick("FLOAT", "real") + " PRIMARY KEY)")
+		r.expect(r.changes([]string{"+1.1=a", "+3.4028235e38=a", "-1.1=a"}, "")+r.table("t", "k FLOAT PRIMARY KEY NOT ENFORCED", "'sink.buffer-flush.max-rows' = '1'")+
+			"INSERT INTO t SELECT CAST(k AS FLOAT) FROM changes; SELECT * FROM t", "3.4028235E38")
+	})
+}
+
 func TestKeyThatIsNotUnique(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		r.exec("CREATE TABLE t (k VARCHAR(9), v VARCHAR(3))")

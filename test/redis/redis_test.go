@@ -127,24 +127,35 @@ func TestCluster(t *testing.T) {
 
 func TestServerGoesAway(t *testing.T) {
 	r := newRig(t)
-	known := r.table("k INT, v INT", "'dbNum' = '1'", "'scan.rate-limit' = '3000'")
+	r.rideOut(r.server.Stop, func() { r.server.Start(t) })
+}
+
+func TestServerHangs(t *testing.T) {
+	r := newRig(t)
+	r.rideOut(r.server.Freeze, r.server.Thaw)
+}
+
+// rideOut has the server leave and come back under a scan, a lookup and a sink.
+func (r *rig) rideOut(leave, comeBack func()) {
+	const impatient = "'socket.timeout' = '2 s'"
+	t, known := r.T, r.table("k INT, v INT", impatient, "'dbNum' = '1'", "'scan.rate-limit' = '3000'")
 	r.expect(known + numbers(9000, 1000000) + "INSERT INTO t SELECT n, n FROM numbers")
 	run := func(script string) *weirtest.Process {
 		return weirtest.Start(t, numbers(9000, 3000)+script, weirtest.RunArgs()...)
 	}
 	scan, lookup := run(known+"SELECT k FROM t"), run(known+"SELECT v FROM numbers JOIN t FOR SYSTEM_TIME AS OF p ON k = n")
-	sink := run(r.table("k INT, v INT") + "INSERT INTO t SELECT n, n FROM numbers")
+	sink := run(r.table("k INT, v INT", impatient) + "INSERT INTO t SELECT n, n FROM numbers")
 	sink.Until("all are under way", func() bool {
 		return r.do("dbsize") != "0" && strings.Contains(scan.Stdout(), "+I") && strings.Contains(lookup.Stdout(), "+I")
 	})
-	r.server.Stop()
+	leave()
 	for _, p := range []*weirtest.Process{scan, lookup, sink} {
 		p.UntilSays("is unavailable")
 	}
 	if weirtest.Full() {
 		time.Sleep(time.Minute)
 	}
-	r.server.Start(t)
+	comeBack()
 	for p, rows := range map[*weirtest.Process]int{scan: 9000, lookup: 9000, sink: 0} {
 		if outcome := p.Wait(); outcome.Status != 0 || strings.Count(outcome.Stdout, "+I") != rows || !strings.Contains(outcome.Stderr, "is back") {
 			t.Errorf("status %d with %d rows: %s", outcome.Status, strings.Count(outcome.Stdout, "+I"), outcome.Stderr)

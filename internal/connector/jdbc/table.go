@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -63,7 +65,9 @@ type column struct {
 	// viaUTC marks MySQL's TIMESTAMP as an instant. The server converts it, since the connection
 	// keeps the server's own time zone for the sake of defaults and triggers.
 	viaUTC bool
-	parse  database.Parser
+	// widened marks MySQL's FLOAT, which travels as a DOUBLE: the server prints only six digits of it, and compares it as one.
+	widened bool
+	parse   database.Parser
 }
 
 // match finds some of the declared columns on the server.
@@ -91,8 +95,7 @@ func (c *column) adaptToMySQL() {
 	case family == "bit" && !c.Type.IsBinary():
 		c.selected, c.remote.Type = c.quoted+" + 0", types.Decimal(20, 0)
 	case family == "float" && c.Type.IsApproximate():
-		// A FLOAT is printed with six digits only.
-		c.selected = c.quoted + " + 0e0"
+		c.selected, c.widened = c.quoted+" + 0e0", true
 	case family == "timestamp" && c.Type.Kind == types.KindTimestampLTZ:
 		c.selected, c.viaUTC, c.zone = "CONVERT_TZ("+c.quoted+", @@session.time_zone, '+00:00')", true, time.UTC
 	}
@@ -110,6 +113,9 @@ func (t *table) readable(remote *database.Table, which []int) ([]column, error) 
 }
 
 func (c *column) appendLiteral(dst []byte, v *vector.Vector, row int32) ([]byte, error) {
+	if c.widened && !v.IsNull(row) && math.Abs(v.Floats[row]) <= math.MaxFloat32 {
+		return strconv.AppendFloat(dst, float64(float32(v.Floats[row])), 'e', -1, 64), nil
+	}
 	if c.viaUTC {
 		dst = append(dst, "CONVERT_TZ("...)
 	}

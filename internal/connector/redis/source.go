@@ -144,8 +144,8 @@ func (r *reader) list(ctx context.Context) (keys []string, err error) {
 		mu.Lock()
 		defer mu.Unlock()
 		each := node.ScanType(ctx, 0, globEscapes.Replace(r.prefix)+"*", mostKeys, shapes[r.shape].kind).Iterator()
-		for each.Next(ctx) {
-			keys = append(keys, each.Val()[len(r.prefix):])
+		for key := range each.Vals(ctx) {
+			keys = append(keys, key[len(r.prefix):])
 		}
 		return each.Err()
 	}
