@@ -67,17 +67,17 @@ func Classify(err error) error {
 		}
 		return plain
 	}
+	// A failure to connect has a line for each way that was tried. Only the last counts, since TLS may have been optional.
+	last := strings.TrimSpace(err.Error()[strings.LastIndexByte(err.Error(), '\n')+1:])
 	switch {
 	case errors.Is(err, mysql.ErrPktTooLarge):
 		return badData{errors.New("the statement is longer than the server's max_allowed_packet")}
-	case errors.As(err, &unmendable{}), keystore.IsDistrust(err), strings.Contains(err.Error(), "server refused TLS"),
+	case errors.As(err, &unmendable{}), keystore.IsDistrust(err), strings.Contains(last, "server refused TLS"),
 		slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) }):
 		return err
 	}
-	if connect, ok := errors.AsType[*pgconn.ConnectError](err); ok {
-		// It has a line for each way that was tried.
-		first, _, _ := strings.Cut(connect.Unwrap().Error(), "\n")
-		err = errors.New(first)
+	if errors.As(err, new(*pgconn.ConnectError)) {
+		err = errors.New(last)
 	}
 	return spi.Outside(silence{err})
 }
