@@ -178,7 +178,11 @@ func TestServerGoesAway(t *testing.T) {
 		l.until("the snapshot has begun", func() bool { return l.selected > 0 })
 		away(s.server.Stop, func() { s.server.Start(t) })
 		l.until("most of the snapshot is committed", func() bool { return l.selected > crashRows*3/4 })
-		away(s.server.Stop, func() { s.server.Start(t) })
+		leave := s.server.Kill // which ends a file of the binary log without a rotation
+		if s.postgres {
+			leave = s.server.Stop
+		}
+		away(leave, func() { s.server.Start(t) })
 		away(s.server.Freeze, s.server.Thaw)
 		stop()
 		l.awaitTable()
