@@ -4,6 +4,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/weir-sql/weir/internal/engine/snapshot"
 )
@@ -123,7 +124,15 @@ func (m *matcher) matchSinks() {
 }
 
 func samePlace(a, b *snapshot.Table) bool {
-	return a.Connector == b.Connector && a.Location == b.Location
+	return a.Connector == b.Connector && (a.Location == b.Location || a.Name == b.Name && shareTopic(a.Location, b.Location))
+}
+
+// shareTopic reports whether two locations of the form "topic A;B" have one in common. Positions
+// are kept by partition, so a table that gains or loses a topic goes on with the others.
+func shareTopic(a, b string) bool {
+	a, aLists := strings.CutPrefix(a, "topic ")
+	b, bLists := strings.CutPrefix(b, "topic ")
+	return aLists && bLists && slices.ContainsFunc(strings.Split(a, ";"), func(topic string) bool { return slices.Contains(strings.Split(b, ";"), topic) })
 }
 
 func shareSink(a, b *operator) bool {
