@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,7 +44,7 @@ const (
 
 var storeTypes = []string{"JKS", "PKCS12", "PEM"}
 
-var clientOptions = []option.Option{
+var clientOptions = slices.Concat([]option.Option{
 	{Key: bootstrapOption, Required: true, Doc: "Some brokers, as HOST:PORT with commas between."},
 	{Key: groupOption, Doc: "The consumer group that offsets are committed to at each checkpoint, and that group-offsets reads."},
 	{Key: resetOption, Kind: option.Choice, Choices: []string{"none", "earliest", "latest"}, Default: "none",
@@ -71,8 +72,9 @@ var clientOptions = []option.Option{
 	{Key: requestSizeOption, Kind: option.Int, Default: "1048576", Min: 1024, Max: 1 << 26, Doc: "The largest record or batch that is written, unless the topic allows less."},
 	{Key: idempotenceOption, Kind: option.Bool, Default: "true", Doc: "false is for brokers that forbid idempotent writes. A retry may then repeat records."},
 	{Key: timeoutOption, Kind: option.Int, Default: "900000", Min: 1000, Max: 1<<31 - 1, Doc: "How long Kafka keeps a transaction open. A job that crashed must be back within it."},
+}, refusedOptions, []option.Option{
 	{Key: "properties.#", Ignored: true, Doc: "It tunes Kafka's Java client."},
-}
+})
 
 // requestPatience is how long the client tries a request again by itself, before weir hears of it.
 const requestPatience = 3 * time.Second
@@ -140,6 +142,15 @@ func split(list string) (items []string) {
 }
 
 func (c *cluster) String() string { return "Kafka at " + strings.Join(c.seeds(), ",") }
+
+func (c *cluster) readsCommitted() bool { return c.options.Text(isolationOption) == "read_committed" }
+
+func (c *cluster) isolation() kgo.IsolationLevel {
+	if c.readsCommitted() {
+		return kgo.ReadCommitted()
+	}
+	return kgo.ReadUncommitted()
+}
 
 // connect returns a client, which reaches no broker until it is used.
 func (c *cluster) connect(more ...kgo.Opt) (*kgo.Client, error) {

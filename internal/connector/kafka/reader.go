@@ -64,7 +64,6 @@ func (s *scan) NewReader(splits []spi.Split) (_ spi.Reader, err error) {
 		}
 		r.lanes, r.index[l.partition] = append(r.lanes, l), i
 	}
-	isolation := map[bool]kgo.IsolationLevel{true: kgo.ReadCommitted(), false: kgo.ReadUncommitted()}[s.readsCommitted()]
 	offsets := map[string]map[int32]kgo.Offset{}
 	for _, l := range r.lanes {
 		if offsets[l.topic] == nil {
@@ -75,7 +74,7 @@ func (s *scan) NewReader(splits []spi.Split) (_ spi.Reader, err error) {
 		}
 	}
 	// Markers of transactions are kept so that the position gets past them, to the partition's end.
-	r.client, err = s.connect(kgo.ConsumePartitions(offsets), kgo.ConsumeResetOffset(kgo.NoResetOffset()), kgo.FetchIsolationLevel(isolation), kgo.KeepControlRecords(),
+	r.client, err = s.connect(kgo.ConsumePartitions(offsets), kgo.ConsumeResetOffset(kgo.NoResetOffset()), kgo.FetchIsolationLevel(s.isolation()), kgo.KeepControlRecords(),
 		kgo.FetchMaxBytes(largestFetch), kgo.FetchMaxPartitionBytes(int32(s.options.Int(fetchBytesOption))), kgo.FetchMaxWait(500*time.Millisecond))
 	return r, err
 }

@@ -69,8 +69,6 @@ func (s *source) Info() spi.SourceInfo {
 	return info
 }
 
-func (s *source) readsCommitted() bool { return s.options.Text(isolationOption) == "read_committed" }
-
 type scan struct {
 	*source
 	request spi.ScanRequest
