@@ -23,7 +23,7 @@ import (
 func Registry() *spi.Registry {
 	return &spi.Registry{
 		Connectors: []*spi.Connector{filesystem.Connector, kafka.Connector, kafka.Upsert, datagen.Connector, printing.Connector, blackhole.Connector, jdbc.Connector, redis.Connector, mysqlcdc.Connector, postgrescdc.Connector},
-		Catalogs:   []*spi.CatalogType{jdbc.Catalog, jdbc.MySQLCatalog, jdbc.PostgresCatalog},
+		Catalogs:   []*spi.CatalogType{jdbc.Catalog, jdbc.MySQLCatalog, jdbc.PostgresCatalog, kafka.Catalog},
 		Formats:    []*spi.Format{csv.Format, json.Format, raw.Format, avro.Format, avro.Confluent, cdc.Debezium, cdc.Canal, cdc.Maxwell, cdc.Ogg},
 	}
 }
