@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weir-sql/weir/internal/option"
+	"github.com/weir-sql/weir/internal/spi"
 )
 
 // Recovery is the settings of state, checkpoints and restarts.
@@ -23,6 +24,8 @@ type Recovery struct {
 	RestoreFrom string
 
 	Restart Restart
+	// UndoWrites says that a restore takes back what sinks changed by key after its checkpoint.
+	UndoWrites bool
 	// Patience is how long a connector waits for a server that has gone away.
 	Patience time.Duration
 }
@@ -89,6 +92,8 @@ var recoveryOptions = []option.Option{
 		Doc: "Whether batches shrink under backpressure, so that checkpoints get through."},
 	{Key: keyDebloatTarget, Kind: option.Duration, Default: "500 ms", Doc: "How long the rows waiting for a task should take it, under backpressure."},
 
+	{Key: spi.UndoSetting, Kind: option.Bool, Default: "true",
+		Doc: "Whether a restore first takes back what a job that can delete rows wrote to a database or to Redis after the checkpoint. It costs a read before each write. Flink ignores it."},
 	{Key: keyPatience, Kind: option.Duration, Default: "15 min",
 		Doc: "How long a running job waits for a server that has gone away, before it fails. Flink ignores it."},
 	{Key: keyRestartType, Kind: option.Choice, Default: string(AutoRestart),
@@ -111,7 +116,7 @@ func readRecovery(v option.Values) Recovery {
 	r := Recovery{
 		StateOnDisk: !slices.Contains([]string{"hashmap", "filesystem"}, v.Text(keyBackend)), StateMemory: v.Size(keyStateMemory),
 		CheckpointInterval: v.Duration(keyInterval), CheckpointPause: v.Duration(keyPause), Retained: int(v.Int(keyRetained)),
-		RestoreFrom: strings.TrimPrefix(v.Text(keyRestoreFrom), "file://"), Restart: readRestart(v), Patience: v.Duration(keyPatience),
+		RestoreFrom: strings.TrimPrefix(v.Text(keyRestoreFrom), "file://"), Restart: readRestart(v), Patience: v.Duration(keyPatience), UndoWrites: v.Bool(spi.UndoSetting),
 	}
 	if v.Bool(keyDebloat) {
 		r.InFlight = v.Duration(keyDebloatTarget)

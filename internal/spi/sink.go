@@ -68,7 +68,19 @@ type WriterRequest struct {
 	// Both may be called only during a call of the writer's, and on its goroutine.
 	Reject  func(BadRow) error
 	FlushAt func(time.Time)
+	// Remember, unless nil, asks a writer whose changes show at once to be a Reverter. Before it changes any rows
+	// it calls this with a note, which is not empty, of how to put them back. It is called like Reject.
+	Remember func(note []byte) error
 }
+
+// Reverter is a Writer that calls WriterRequest.Remember.
+type Reverter interface {
+	// Revert is given, before a job goes on from a checkpoint, each note that was made after it, the newest first.
+	Revert(note []byte) error
+}
+
+// UndoSetting is the key with which users turn Remember off.
+const UndoSetting = "weir.undo-writes"
 
 // BadRow is a row that a sink cannot take.
 type BadRow struct {

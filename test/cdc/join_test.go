@@ -84,5 +84,11 @@ func TestJoinOfTwoServersIntoATable(t *testing.T) {
 
 	final := orders.rows("SELECT CONCAT('(', id, ', ', customer, ', ', amount, ')') FROM orders")
 	want := customers.rows("SELECT o.id, c.city, o.amount FROM (VALUES " + strings.Join(final, ", ") + ") AS o (id, customer, amount) JOIN customers c ON o.customer = c.id")
-	q.Until("the table equals the join of the final tables", func() bool { return slices.Equal(customers.rows("SELECT * FROM joined"), want) })
+	orders.exec("INSERT INTO orders VALUES (-1, -1, 0)")
+	customers.exec("INSERT INTO customers VALUES (-1, 'last')")
+	q.Until("both logs have been read to their ends", func() bool { return len(customers.rows("SELECT id FROM joined WHERE id = -1")) > 0 })
+	if outcome := q.Stop(); outcome.Status != 0 {
+		t.Fatal(outcome.Stderr)
+	}
+	weirtest.Equal(t, customers.rows("SELECT * FROM joined WHERE id >= 0"), want...)
 }

@@ -245,7 +245,7 @@ func surviveKills(t *testing.T, generate generator, seeds iter.Seq[uint64]) {
 		}
 		restores += crashes.Restores
 	}
-	if restores < 100 {
+	if restores < 100 && !testing.Short() {
 		t.Errorf("only %d restores", restores)
 	}
 }

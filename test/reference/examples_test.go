@@ -16,6 +16,10 @@ import (
 
 // metadataOf returns a format's metadata, which it declares only for a table.
 func metadataOf(format *spi.Format) []spi.Metadata {
+	// One that needs a server cannot be set up without its address.
+	if format.Server != "" {
+		return nil
+	}
 	options, err := option.Resolve(format.Options, nil, format.Name, diag.Span{})
 	if err != nil {
 		panic(err)

@@ -51,6 +51,11 @@ func (s sink) NewWriter(ctx context.Context, request spi.WriterRequest, env *spi
 		w.keys, w.keyValues = append(w.keys, w.columns[i]), append(w.keyValues, w.buffer.Columns[i])
 	}
 	w.head, w.tail = "INSERT INTO "+remote.SQL()+" ("+nameList(w.columns)+") VALUES ", s.onConflict(w.columns, w.keys)
+	if request.Remember != nil {
+		if w.witness, err = s.newWitness(w, all); err != nil {
+			return nil, err
+		}
+	}
 	return w, s.checkKey(remote, w.keys, env)
 }
 

@@ -38,7 +38,9 @@ type writer struct {
 	// head and tail surround the rows of an INSERT.
 	head, tail string
 
-	buffer *vector.Batch
+	// witness is nil unless changes are to be remembered.
+	witness *witness
+	buffer  *vector.Batch
 	// keyValues are the buffer's columns of the key.
 	keyValues []*vector.Vector
 	due       time.Time
@@ -81,12 +83,19 @@ func (w *writer) Flush() error {
 func (w *writer) Prepare(spi.Barrier) ([]byte, error) { return nil, w.drain() }
 
 func (w *writer) Close() error {
-	w.conn.Close()
+	if w.conn.Close(); w.witness != nil {
+		return w.witness.Close()
+	}
 	return nil
 }
 
 func (w *writer) drain() error {
 	for rows := range slices.Chunk(w.endsFirst(), mostTerms) {
+		if w.witness != nil {
+			if err := w.remember(rows); err != nil {
+				return err
+			}
+		}
 		if err := w.isolate(rows); err != nil {
 			return err
 		}
@@ -210,17 +219,24 @@ func (w *writer) insert(rows []int32) (err error) {
 	}
 	w.text = append(w.text[:0], w.head...)
 	for _, row := range rows {
-		w.text = append(w.text, '(')
-		for i := range w.columns {
-			if w.text, err = w.columns[i].appendLiteral(w.text, w.buffer.Columns[i], row); err != nil {
-				return err
-			}
-			w.text = append(w.text, ',')
+		if w.text, err = w.appendRow(w.text, w.buffer, row); err != nil {
+			return err
 		}
-		w.text = append(w.text[:len(w.text)-1], "),"...)
+		w.text = append(w.text, ',')
 	}
 	w.text = append(w.text[:len(w.text)-1], w.tail...)
 	return w.run(string(w.text))
+}
+
+func (w *writer) appendRow(dst []byte, b *vector.Batch, row int32) (_ []byte, err error) {
+	dst = append(dst, '(')
+	for i := range w.columns {
+		if dst, err = w.columns[i].appendLiteral(dst, b.Columns[i], row); err != nil {
+			return dst, err
+		}
+		dst = append(dst, ',')
+	}
+	return append(dst[:len(dst)-1], ')'), nil
 }
 
 // run rides out an outage, and counts only conflicts against the retries.

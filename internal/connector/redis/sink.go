@@ -114,6 +114,11 @@ func (w *writer) drain() error {
 			commands, rows = append(commands, command), append(rows, row)
 		}
 	}
+	if w.request.Remember != nil {
+		if err := w.remember(commands); err != nil {
+			return err
+		}
+	}
 	replies, err := w.send(commands)
 	if err != nil {
 		return err

@@ -90,6 +90,8 @@ type Context struct {
 	// Sink is where a Sink or a Result writes, and Owner its name there.
 	Sink  spi.Sink
 	Owner string
+	// Undo is nil unless the sink's writes may have to be taken back.
+	Undo *snapshot.UndoLog
 
 	nextExpiry int64
 }

@@ -25,6 +25,9 @@ func newSink(c *Context, table *spi.Table) (*sink, error) {
 	request := spi.WriterRequest{Subtask: c.Subtask, Parallelism: c.Parallelism, Owner: c.Owner}
 	request.Reject = func(bad spi.BadRow) error { return c.Reject(plan.Writing, bad) }
 	request.FlushAt = func(t time.Time) { c.WakeAt(t.UnixMilli() + 1) }
+	if c.Undo != nil {
+		request.Remember = c.Undo.Add
+	}
 	if c.Subtask == 0 {
 		request.Recovered = snapshot.Prepared(c.Restored)
 	}
@@ -89,7 +92,15 @@ func (s *sink) Snapshot(into *snapshot.State, last bool) (err error) {
 		into.Owner = s.Owner
 		into.Prepared, err = s.writer.Prepare(spi.Barrier{Watermark: s.watermark, Last: last})
 	}
+	if s.Undo != nil {
+		s.Undo.Cut()
+	}
 	return err
 }
 
-func (s *sink) Close() error { return s.writer.Close() }
+func (s *sink) Close() error {
+	if s.Undo != nil {
+		s.Undo.Close()
+	}
+	return s.writer.Close()
+}

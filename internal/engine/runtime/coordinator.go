@@ -190,7 +190,7 @@ func (c *coordinator) complete(ctx context.Context, r *round, final bool) error 
 		f.committed(manifest)
 	}
 	if checkpoints != nil {
-		if err := checkpoints.Store.Retain(j.plan.Settings.Retained); err != nil {
+		if err := cmp.Or(checkpoints.Store.Retain(j.plan.Settings.Retained), checkpoints.Store.ForgetUndo(manifest.ID)); err != nil {
 			return err
 		}
 	}

@@ -53,17 +53,18 @@ type Checkpoints struct {
 
 // Job is one run of a plan.
 type Job struct {
-	plan           *plan.Job
-	config         Config
-	env            *spi.Env
-	skipped        skipLog
-	bad            badRecords
-	coordinator    coordinator
-	storage        state.Options
-	owners         map[*plan.Operator]string
-	shared         map[*plan.Operator]*operator.Shared
-	groups         map[string]*alignment
-	readsWatermark bool
+	plan            *plan.Job
+	config          Config
+	env             *spi.Env
+	skipped         skipLog
+	bad             badRecords
+	coordinator     coordinator
+	storage         state.Options
+	owners          map[*plan.Operator]string
+	shared          map[*plan.Operator]*operator.Shared
+	groups          map[string]*alignment
+	readsWatermark  bool
+	firstCheckpoint int64
 
 	stopping context.Context
 	stop     context.CancelFunc

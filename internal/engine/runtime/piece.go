@@ -125,7 +125,7 @@ func (s *source) advance(place *cursor, end int32) error {
 	defer s.publish(split)
 	if s.at = end; passed > 0 {
 		place.lastRows, place.barrenSince = s.now(), 0
-	} else if place.barrenSince == 0 {
+	} else if place.barrenSince == 0 && s.info.Addressed {
 		place.barrenSince = s.now()
 	}
 	if w.chunk.Time > 0 {
@@ -154,7 +154,7 @@ func (s *source) advance(place *cursor, end int32) error {
 	s.pipeline.recycle(w)
 	s.work = nil
 	if !last {
-		// A split whose records all come to nothing is as quiet as one without any.
+		// A partition whose records all come to nothing is as quiet as one without any.
 		return s.idleIfQuiet(split, cmp.Or(place.barrenSince, s.now()))
 	}
 	if place.Finished = true; !place.split.Extensible && !s.info.Addressed {

@@ -48,6 +48,7 @@ func (j *Job) recoverSinks(ctx context.Context) error {
 		if err := c.Store.Begin(); err != nil {
 			return err
 		}
+		j.firstCheckpoint = c.Store.NextID()
 	}
 	for op := range j.plan.Operators() {
 		sink, old := j.sinkOf(op), j.restored(op)
@@ -62,6 +63,9 @@ func (j *Job) recoverSinks(ctx context.Context) error {
 		default:
 			// A run that dies before its first checkpoint comes to the same name again, and so cleans up.
 			j.owners[op] = fmt.Sprintf("%sx%dx%d", c.Store.Job(), c.Store.NextID(), op.ID)
+		}
+		if err := j.undo(ctx, op); err != nil {
+			return diag.Placed(err, op.Node.Span())
 		}
 		if recoverer, ok := sink.(spi.Recoverer); ok {
 			if err := recoverer.Recover(ctx, j.owners[op], snapshot.Prepared(old)); err != nil {
