@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 GOLANGCI_LINT ?= golangci-lint
 FUZZ_TIME ?= 3m
 
-.PHONY: build servers test test-quick test-full test-race lint fuzz bench bench-state docs
+.PHONY: build servers test test-quick test-full test-race lint fuzz bench bench-state bench-kafka docs
 
 ## build: bin/weir
 build:
@@ -48,6 +48,10 @@ bench:
 bench-state:
 	go run ./bench -state checkpoints $(BENCH_FLAGS)
 	go run ./bench -state disk
+
+## bench-kafka: Kafka to Kafka on weir and on Flink, and more decoders than partitions (needs Java 17, Maven and pip)
+bench-kafka:
+	go test ./bench -run '^$$' -bench Kafka -benchtime 3x -timeout 1h
 
 ## docs: rewrite the reference pages from the declarations
 docs:

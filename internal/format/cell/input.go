@@ -57,7 +57,10 @@ func (in *Input) Finish(out *vector.Batch, rows int) {
 // Truncate drops the rows from n on of all the vectors.
 func Truncate(vectors []*vector.Vector, n int) {
 	for _, v := range vectors {
-		v.Truncate(n)
+		// This runs after every message, and seldom has anything to drop.
+		if v.Layout == types.Structs || v.Len() > n {
+			v.Truncate(n)
+		}
 	}
 }
 
@@ -65,8 +68,9 @@ func view(vectors []*vector.Vector, data []byte) {
 	for _, v := range vectors {
 		if v.Layout == types.Strings {
 			v.View(data)
+		} else if len(v.Children) > 0 {
+			view(v.Children, data)
 		}
-		view(v.Children, data)
 	}
 }
 
