@@ -12,10 +12,16 @@ const Hidden = "******"
 // Secrets are found by their look and not by parsing, since they must stay out of the errors of text that does not parse.
 var (
 	secretKey = regexp.MustCompile(`(?i)pas+w|pass(phrase)?$|pwd|secret|token$|jaas|api[-_.]?key|access[-_.]?key|user[-_.]?info|keystore\.key|private[-_.]?key|authorization`)
-	// assignment is a key and its value in any quotes, either of which may be unfinished.
-	assignment = regexp.MustCompile("([\\w.-]+)['\"`]?\\s*(?:=>|[=:])\\s*(?:'((?:[^']|'')*)|\"([^\"]*))|'([\\w.-]+)'\\s+'((?:[^']|'')*)")
-	// inAddress is the password of a URL, before its host or among its parameters.
-	inAddress = regexp.MustCompile(`(?i)://[^/:@\s']*:([^\s']+)@|[?&;][\w.-]*(?:password|pwd|secret|token)=([^&;\s']+)`)
+	// assignment is a key and what leads to its value: a sign, or only blanks between two strings.
+	assignment = regexp.MustCompile(`([\w.-]+)['"’”` + "`" + `]?\s*(?:=>|[=:＝：])\s*(?:/\*.*?\*/\s*)?|([\w.-]+)'\s+`)
+	// quotedValue may be unfinished, and a string may have a quote in it that was not doubled.
+	quotedValue = regexp.MustCompile(`^(?:'((?:[^']|''|'\w)*)|"([^"]*)|[‘’“”]([^‘’“”\n]*)|` + "`([^`]*))")
+	// An option's value without quotes is a mistake. That of SET is not, and runs to the end of the statement.
+	bareValue, settingValue = regexp.MustCompile(`^([^\s,;)]+)`), regexp.MustCompile(`^([^;\n]+)`)
+	afterSet                = regexp.MustCompile(`(?i)\bSET\s+'?$`)
+	// userInfo is the password of a URL before its host, unless it begins as a port and parameters do.
+	userInfo, portAndParameters = regexp.MustCompile(`://[^/:@\s']*:([^\s']+)@`), regexp.MustCompile(`^\d+(?:[/,][^@]*)?[?;][\w.-]+=`)
+	parameter                   = regexp.MustCompile(`(?i)[?&][\w.-]*(?:passw(?:or)?d\d?|pwd|secret|token)=([^&\s']+)|;[\w.-]*(?:passw(?:or)?d|pwd|secret|token)=([^;\s']+)`)
 )
 
 // IsSecret reports whether an option's value must not be shown. A misspelling of password counts.
@@ -29,7 +35,7 @@ func Mask(key, value string) string {
 	if value != "" && IsSecret(key) {
 		return Hidden
 	}
-	return hide(value, addressSecrets(value))
+	return hide(value, merged(addressSecrets(value)))
 }
 
 // Redact returns SQL without its secrets.
@@ -38,24 +44,69 @@ func Redact(text string) string { return hide(text, secretsIn(text)) }
 // stretch is the bytes [start, end) of a text.
 type stretch struct{ start, end int }
 
+// captured returns what the one group that took part in a match has, in a text that began at from.
+func captured(match []int, from int) stretch {
+	for i := 2; i < len(match); i += 2 {
+		if match[i] >= 0 {
+			return stretch{from + match[i], from + match[i+1]}
+		}
+	}
+	return stretch{}
+}
+
+func (s stretch) of(text string) string { return text[s.start:s.end] }
+
 func addressSecrets(text string) (found []stretch) {
-	for _, match := range inAddress.FindAllStringSubmatchIndex(text, -1) {
-		found = append(found, stretch{max(match[2], match[4]), max(match[3], match[5])})
+	for _, match := range userInfo.FindAllStringSubmatchIndex(text, -1) {
+		if password := captured(match, 0); !portAndParameters.MatchString(password.of(text)) {
+			found = append(found, password)
+		}
+	}
+	for _, match := range parameter.FindAllStringSubmatchIndex(text, -1) {
+		found = append(found, captured(match, 0))
 	}
 	return found
 }
 
-// secretsIn returns stretches that ascend, and do not overlap.
+// secretsIn returns stretches that ascend, and do not overlap. It looks inside the values
+// that are not secret, so that a stray quote in one cannot swallow the key of the next.
 func secretsIn(text string) []stretch {
-	found := addressSecrets(text)
-	for _, m := range assignment.FindAllStringSubmatchIndex(text, -1) {
-		value := stretch{max(m[4], m[6], m[10]), max(m[5], m[7], m[11])}
-		if value.end > value.start && IsSecret(text[max(m[2], m[8]):max(m[3], m[9])]) && !isVariable(text[value.start:value.end]) {
-			found = append(slices.DeleteFunc(found, func(s stretch) bool { return s.start < value.end && value.start < s.end }), value)
+	found, end := addressSecrets(text), 0
+	for _, match := range assignment.FindAllStringSubmatchIndex(text, -1) {
+		key := captured(match, 0)
+		if key.start < end || !IsSecret(key.of(text)) {
+			continue
+		}
+		if value := valueAt(text, key, match[1]); value.end > value.start && !isVariable(value.of(text)) {
+			found, end = append(found, value), value.end
 		}
 	}
-	slices.SortFunc(found, func(a, b stretch) int { return a.start - b.start })
-	return found
+	return merged(found)
+}
+
+func valueAt(text string, key stretch, at int) stretch {
+	before, between := text[max(key.start-16, 0):key.start], text[key.end:at]
+	pattern := quotedValue
+	switch {
+	case quotedValue.MatchString(text[at:]) || !strings.ContainsAny(between, "=＝"):
+	case afterSet.MatchString(before):
+		pattern = settingValue
+	case strings.HasPrefix(between, "'"):
+		pattern = bareValue
+	}
+	return captured(pattern.FindStringSubmatchIndex(text[at:]), at)
+}
+
+func merged(stretches []stretch) (apart []stretch) {
+	slices.SortFunc(stretches, func(a, b stretch) int { return a.start - b.start })
+	for _, s := range stretches {
+		if n := len(apart); n > 0 && s.start <= apart[n-1].end {
+			apart[n-1].end = max(apart[n-1].end, s.end)
+		} else {
+			apart = append(apart, s)
+		}
+	}
+	return apart
 }
 
 func isVariable(value string) bool {
@@ -89,7 +140,8 @@ func (s Span) redacted() (_ Span, touched []string) {
 	}
 	for _, secret := range secrets {
 		if secret.start < int(s.End) && int(s.Start) < secret.end {
-			touched = append(touched, s.Source.Text[secret.start:secret.end])
+			part := stretch{max(secret.start, int(s.Start)), min(secret.end, int(s.End))}
+			touched = append(touched, secret.of(s.Source.Text), part.of(s.Source.Text))
 		}
 	}
 	return Span{Source: &Source{Name: s.Source.Name, Text: hide(s.Source.Text, secrets)}, Start: move(s.Start, false), End: move(s.End, true)}, touched
@@ -97,18 +149,25 @@ func (s Span) redacted() (_ Span, touched []string) {
 
 // scrub takes out of a message the secrets at its span, which it may have quoted.
 func scrub(message string, span Span) string {
+	if !span.Known() {
+		return message
+	}
 	// Most errors are made about a name, and some only to be discarded.
-	if !span.Known() || !strings.ContainsAny(span.Text(), `'"`) {
+	near := span.Source.Text[max(span.Start-longestQuote, 0):span.End]
+	if !strings.ContainsAny(span.Text(), `'"`) && (!strings.ContainsAny(near, "=＝") || len(secretsIn(near)) == 0) {
 		return message
 	}
 	_, secrets := span.redacted()
 	for _, secret := range secrets {
+		if secret == "" {
+			continue
+		}
 		for _, form := range []string{secret, strings.ReplaceAll(secret, "''", "'")} {
 			// The message may have only the start of a long one.
 			for form = strings.TrimSuffix(Shorten(form), "…"); len(form) > longestQuote/2 && !strings.Contains(message, form); {
 				form = form[:len(form)-1]
 			}
-			for _, opener := range []string{"'", `"`, ":", "="} {
+			for _, opener := range []string{"'", `"`, "`", ":", "="} {
 				message = strings.ReplaceAll(message, opener+form, opener+Hidden)
 			}
 		}

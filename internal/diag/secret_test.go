@@ -1,6 +1,9 @@
 package diag
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestRedact(t *testing.T) {
 	for text, want := range map[string]string{
@@ -14,6 +17,12 @@ func TestRedact(t *testing.T) {
 		`'password' = '${PASSWORD}'`:                              `'password' = '${PASSWORD}'`,
 		`'fields.password.length' = '8', 'key.format' = 'json'`:   `'fields.password.length' = '8', 'key.format' = 'json'`,
 		`'url' = 'jdbc:mysql://h:3306/d'`:                         `'url' = 'jdbc:mysql://h:3306/d'`,
+		`'jdbc:mysql://h:3306/d?password=P@ss;x&a=b@c'`:           `'jdbc:mysql://h:3306/d?password=******&a=b@c'`,
+		`'password' = 123456, 'pwd' = ‘a b’, 'secret'＝'x')`:       `'password' = ******, 'pwd' = ‘******’, 'secret'＝'******')`,
+		`'password' = /* prod */ 'it's', 'x' = 'y'`:               `'password' = /* prod */ '******', 'x' = 'y'`,
+		`SET s3.secret-key=a b; SET x=y;`:                         `SET s3.secret-key=******; SET x=y;`,
+		"-- width: \"wide\n'password' = 'x'":                      "-- width: \"wide\n'password' = '******'",
+		`WHERE a.password = b.password AND 'token' IN (c)`:        `WHERE a.password = b.password AND 'token' IN (c)`,
 	} {
 		if got := Redact(text); got != want {
 			t.Errorf("%s\nbecomes %s", text, got)
@@ -29,6 +38,17 @@ func TestAnErrorAtASecretDoesNotShowIt(t *testing.T) {
 	} {
 		if got := Render(Errorf(Syntax, span, "unexpected %s", span.Text())); got != want {
 			t.Errorf("got\n%swant\n%s", got, want)
+		}
+	}
+}
+
+func TestAMistypedSecretIsNotQuoted(t *testing.T) {
+	for _, value := range []string{"hunter2", "`hunter2`", `"hunter2"`, "'it'hunter2'", "my-hunter2"} {
+		text := "('password' = " + value + ")"
+		at := int32(strings.Index(text, "hunter2"))
+		err := Errorf(Syntax, Span{&Source{Name: "f", Text: text}, at, at + 7}, `found "hunter2"`).WithHint("write `hunter2`")
+		if got := Render(err); strings.Contains(got, "hunter2") {
+			t.Error(got)
 		}
 	}
 }
