@@ -205,7 +205,7 @@ func (l *LookupJoin) keyOf(term expr.Expr) (key lookupKey, ok bool) {
 		return key, false
 	}
 	for i, arg := range call.Args {
-		column, plain := arg.(*expr.Column)
+		column, plain := beforeWidening(arg).(*expr.Column)
 		value := call.Args[1-i]
 		if !plain || column.Index < l.width() || column.Index >= l.width()+len(l.Read) ||
 			slices.ContainsFunc(ColumnsIn(value), func(used int) bool { return used >= l.width() }) {
@@ -221,9 +221,26 @@ func (l *LookupJoin) keyOf(term expr.Expr) (key lookupKey, ok bool) {
 			// What does not survive the cast finds no row, or one that the term then refuses.
 			key.value, _ = expr.TryCast(value, to.Nullable(), value.Span())
 		}
+		key.exact = key.exact && arg == expr.Expr(column)
 		return key, key.value != nil
 	}
 	return key, false
+}
+
+// beforeWidening returns e without a cast that another can undo, such as a comparison puts on its narrower side.
+func beforeWidening(e expr.Expr) expr.Expr {
+	cast, ok := e.(*expr.Call)
+	if !ok || cast.Name != function.Cast.Name {
+		return e
+	}
+	switch from, to := cast.Args[0].Type(), cast.Type(); {
+	case (from.IsInteger() || from.Kind == types.KindDecimal) && to.Kind == types.KindDecimal && from.Scale <= to.Scale,
+		from.IsInteger() && from.Kind != types.KindBigInt && to.Kind == types.KindDouble,
+		from.IsTimestamp() && from.Kind == to.Kind && from.Precision <= to.Precision,
+		from.IsNumeric() && function.Widens(from, to):
+		return cast.Args[0]
+	}
+	return e
 }
 
 // Check implements Checker.

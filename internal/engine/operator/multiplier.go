@@ -30,8 +30,12 @@ type multiplier struct {
 	passed bool
 }
 
-// padding is the candidate of a row's padded copy.
-const padding = -1
+const (
+	// padding is the candidate of a row's padded copy.
+	padding = -1
+	// spoiled replaces one on which the condition failed. Its row is a bad record, not one without a match.
+	spoiled = -2
+)
 
 func newMultiplier(c *Context, wide []types.Field, condition expr.Expr, outer bool, output []int) multiplier {
 	m := multiplier{Context: c, filter: NewProjector(condition, nil, c.FunctionEnv()), outer: outer, output: output, wide: vector.NewBatch(types.Of(wide))}
@@ -94,6 +98,7 @@ func (m *multiplier) passing(b *vector.Batch) ([]int32, error) {
 	}
 	m.wide.Rows = m.tested
 	filtered, err := m.filter.ApplySparing(m.wide, func(row int32, cause error) error {
+		m.candidates[row] = spoiled
 		return m.Reject(plan.Evaluating, spi.BadRow{Batch: b, Row: m.rows[row], Err: cause})
 	})
 	if err != nil {
@@ -104,12 +109,15 @@ func (m *multiplier) passing(b *vector.Batch) ([]int32, error) {
 		return passing, nil
 	}
 	for i, candidate := range m.candidates {
-		if candidate == padding {
+		switch {
+		case candidate == padding:
 			if !m.passed {
 				m.selected = append(m.selected, int32(i))
 			}
 			m.passed = false
-		} else if len(passing) > 0 && passing[0] == int32(i) {
+		case candidate == spoiled:
+			m.passed = true
+		case len(passing) > 0 && passing[0] == int32(i):
 			m.selected, passing, m.passed = append(m.selected, int32(i)), passing[1:], true
 		}
 	}

@@ -65,7 +65,20 @@ func (j *joining) lookup(condition expr.Expr, span diag.Span) (plan.Node, error)
 	}
 	width := len(left.Columns())
 	columns := append(plan.ColumnsOf(left), mapped(values, func(e expr.Expr) expr.Expr { return plan.Shift(e, width) })...)
-	terms := slices.Concat(expr.Conjuncts(plan.Substitute(condition, columns)), expr.Conjuncts(plan.Shift(filter, width)))
+	// What uses the query around this one filters the joined rows, from where it can be lifted.
+	var terms, correlated []expr.Expr
+	for _, term := range expr.Conjuncts(plan.Substitute(condition, columns)) {
+		switch {
+		case !isCorrelated(term):
+			terms = append(terms, term)
+		case j.kind == plan.LeftJoin:
+			return nil, diag.Errorf(diag.Unsupported, term.Span(), "a column of the query around this one is not supported in the ON of an outer lookup join").
+				WithHint("compute it for all keys in a view, and join to that")
+		default:
+			correlated = append(correlated, term)
+		}
+	}
+	terms = append(terms, expr.Conjuncts(plan.Shift(filter, width))...)
 	join := plan.NewLookupJoin(left, table, j.kind == plan.LeftJoin, expr.And(terms...), retry, span)
 	if join.Outer {
 		wide, f := plan.ColumnsOf(join), &plan.Formula{Span: span}
@@ -77,7 +90,17 @@ func (j *joining) lookup(condition expr.Expr, span diag.Span) (plan.Node, error)
 		}
 		err = f.Err
 	}
-	return plan.NewProject(join, columns, slices.Concat(types.Names(left.Columns()), types.Names(right.Columns())), span), err
+	return plan.NewProject(plan.Where(join, correlated, span), columns, slices.Concat(types.Names(left.Columns()), types.Names(right.Columns())), span), err
+}
+
+func isCorrelated(e expr.Expr) (found bool) {
+	outer := expr.Outer(0, 0, e.Type(), e.Span()).(*expr.Call).Name
+	expr.Walk(e, func(part expr.Expr) bool {
+		call, ok := part.(*expr.Call)
+		found = found || ok && call.Name == outer
+		return !found
+	})
+	return found
 }
 
 func isColumn(e expr.Expr) bool {
