@@ -20,7 +20,7 @@ var (
 	bareValue, settingValue = regexp.MustCompile(`^([^\s,;)]+)`), regexp.MustCompile(`^([^;\n]+)`)
 	afterSet                = regexp.MustCompile(`(?i)\bSET\s+'?$`)
 	// userInfo is the password of a URL before its host, unless it begins as a port and parameters do.
-	userInfo, portAndParameters = regexp.MustCompile(`://[^/:@\s']*:([^\s']+)@`), regexp.MustCompile(`^\d+(?:[/,][^@]*)?[?;][\w.-]+=`)
+	userInfo, portAndParameters = regexp.MustCompile(`(?:://[^/:@\s']*:|:oracle:\w+:[^/:@\s']+/)([^\s']+)@`), regexp.MustCompile(`^\d+(?:[/,][^@]*)?[?;][\w.-]+=`)
 	parameter                   = regexp.MustCompile(`(?i)[?&][\w.-]*(?:passw(?:or)?d\d?|pwd|secret|token)=([^&\s']+)|;[\w.-]*(?:passw(?:or)?d|pwd|secret|token)=([^;\s']+)`)
 )
 

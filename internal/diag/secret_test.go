@@ -23,6 +23,7 @@ func TestRedact(t *testing.T) {
 		`SET s3.secret-key=a b; SET x=y;`:                         `SET s3.secret-key=******; SET x=y;`,
 		"-- width: \"wide\n'password' = 'x'":                      "-- width: \"wide\n'password' = '******'",
 		`WHERE a.password = b.password AND 'token' IN (c)`:        `WHERE a.password = b.password AND 'token' IN (c)`,
+		`'jdbc:oracle:thin:scott/tiger@h:1521:x'`:                 `'jdbc:oracle:thin:scott/******@h:1521:x'`,
 	} {
 		if got := Redact(text); got != want {
 			t.Errorf("%s\nbecomes %s", text, got)

@@ -135,6 +135,19 @@ func TestColumnsOfASchema(t *testing.T) {
 	}
 }
 
+func TestALogicalTypeThatDoesNotApplyIsNotGuessedAt(t *testing.T) {
+	const odd = `{"type":"record","name":"R","fields":[{"name":"at","type":{"type":"long","logicalType":"timestamp-seconds"}},
+		{"name":"day","type":{"type":"string","logicalType":"date"}},{"name":"n","type":{"type":"int","logicalType":"decimal","precision":5}}]}`
+	columns, _, err := avro.Columns(odd)
+	if want := []types.Type{types.BigInt, types.String, types.Int}; err != nil || !slices.EqualFunc(types.Of(columns), want, types.Type.Alike) {
+		t.Errorf("got %v, %v", columns, err)
+	}
+	messages := spitest.Table{Format: avro.Format, Columns: spitest.Fields("at", types.Timestamp(3)), Options: []string{"avro.schema", odd}}
+	if _, err := messages.DecodeMessages("\x02\x00\x02"); err == nil || !strings.Contains(err.Error(), "not an Avro timestamp-seconds") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestDecodingAllocatesNothing(t *testing.T) {
 	decode, _, _ := table.WithFile(t, file(t, nil, slices.Repeat([]any{1}, 100)...)).Redecoder(t, 1<<20)
 	if n := testing.AllocsPerRun(5, decode); n > 1 {

@@ -89,9 +89,22 @@ func (n *node) unitsPerSecond() int64 {
 	return 1e3
 }
 
+// meaning returns the logical type if it is one that is known, on a type that can have it. Avro says to ignore any other.
+func (n *node) meaning() string {
+	if slices.Contains(logicalTypes[n.kind], n.logical) {
+		return n.logical
+	}
+	return ""
+}
+
+var logicalTypes = map[string][]string{
+	"bytes": {"decimal"}, "fixed": {"decimal"}, "int": {"date", "time-millis"},
+	"long": {"time-micros", "timestamp-millis", "timestamp-micros", "timestamp-nanos", "local-timestamp-millis", "local-timestamp-micros", "local-timestamp-nanos"},
+}
+
 // stands reports whether a number is bare, or has a logical type with some word in its name.
 func (n *node) stands(word string) bool {
-	return (n.kind == "int" || n.kind == "long") && (n.logical == "" || strings.Contains(n.logical, word))
+	return (n.kind == "int" || n.kind == "long") && (n.logical == "" || strings.Contains(n.meaning(), word))
 }
 
 // rootName is the one that Flink gives a table's record, which a registry compares.
@@ -214,16 +227,16 @@ func (n *node) sqlType(within []*node) (t types.Type, ok bool) {
 		parts = append(parts, types.Field{Name: p.name, Type: t})
 	}
 	digits := len(fmt.Sprint(n.unitsPerSecond())) - 1
-	switch {
-	case n.logical == "decimal" && n.precision <= types.MaxDecimalPrecision:
+	switch logical := n.meaning(); {
+	case logical == "decimal" && n.precision <= types.MaxDecimalPrecision:
 		t = types.Decimal(n.precision, n.scale)
-	case n.logical == "date":
+	case logical == "date":
 		t = types.Date
-	case strings.HasPrefix(n.logical, "time-"):
+	case strings.HasPrefix(logical, "time-"):
 		t = types.Time(3)
-	case strings.HasPrefix(n.logical, "timestamp-"):
+	case strings.HasPrefix(logical, "timestamp-"):
 		t = types.TimestampLTZ(digits)
-	case strings.HasPrefix(n.logical, "local-timestamp-"):
+	case strings.HasPrefix(logical, "local-timestamp-"):
 		t = types.Timestamp(digits)
 	case n.kind == "array":
 		t = types.Array(parts[0].Type)

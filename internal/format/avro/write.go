@@ -162,7 +162,7 @@ func newScalarWriter(n *node, t types.Type, path string) valueWriter {
 			}
 			return append(dst, v.Bytes(row)...), nil
 		}
-	case t.Kind == types.KindDecimal && n.logical == "decimal" && n.scale >= t.Scale && n.scale <= decimal.MaxPrecision:
+	case t.Kind == types.KindDecimal && n.meaning() == "decimal" && n.scale >= t.Scale && n.scale <= decimal.MaxPrecision:
 		return newDecimalWriter(n, t, path)
 	case t.Kind == types.KindTime && n.stands("time-"):
 		perMilli := n.unitsPerSecond() / 1e3
