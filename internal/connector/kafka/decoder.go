@@ -163,7 +163,16 @@ func (d *decoder) Decode(chunk *spi.Chunk, out *vector.Batch) (failure error) {
 }
 
 func (d *decoder) passesFilter(value []byte) bool {
-	return d.needles == nil || slices.ContainsFunc(d.needles, func(needle []byte) bool { return bytes.Contains(value, needle) })
+	if d.needles == nil {
+		return true
+	}
+	if charset := d.values.charset; charset != nil {
+		var err error
+		if value, err = charset.Bytes(value); err != nil {
+			return true // decoding reports it
+		}
+	}
+	return slices.ContainsFunc(d.needles, func(needle []byte) bool { return bytes.Contains(value, needle) })
 }
 
 var errNoKey = errors.New("it has no key")

@@ -85,15 +85,22 @@ func (s *scan) reconcile(split spi.Split) (position, error) {
 	s.mu.Lock()
 	now := s.found[partitionOf(split)]
 	s.mu.Unlock()
-	if err == nil && place.topicID != now.topicID && place.topicID != [16]byte{} && now.topicID != [16]byte{} {
-		return place, diag.Errorf(diag.InvalidTable, s.table.Span, "topic %s is not the one that the job's state is about: it was deleted and made again, or this is another cluster", partitionOf(split).topic).
-			WithHint("to read it as '%s' says, run with --drop-state %s", startBound.mode(), s.table.Name)
+	if err == nil {
+		err = s.checkSameTopic(partitionOf(split).topic, place.topicID, now.topicID)
 	}
 	// An end that depends on when it was looked up stays as it first was.
 	if place.topicID = now.topicID; place.stop == endless || s.stop != modeLatest && s.stop != modeGroup {
 		place.stop = now.stop
 	}
 	return place, err
+}
+
+func (s *scan) checkSameTopic(topic string, was, is [16]byte) error {
+	if was == is || was == [16]byte{} || is == [16]byte{} {
+		return nil
+	}
+	return diag.Errorf(diag.InvalidTable, s.table.Span, "topic %s is not the one that the job's state is about: it was deleted and made again, or this is another cluster", topic).
+		WithHint("to read it as '%s' says, run with --drop-state %s", startBound.mode(), s.table.Name)
 }
 
 func (r *reader) Close() error {

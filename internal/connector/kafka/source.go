@@ -113,8 +113,10 @@ func (s *scan) list(ctx context.Context) (splits []spi.Split, err error) {
 	for _, topic := range topics {
 		for _, number := range slices.Sorted(slices.Values(topic.Partitions.Numbers())) {
 			p := partition{topic.Topic, number}
-			if _, known := found[p]; !known {
+			if place, known := found[p]; !known {
 				fresh[p] = position{stop: endless, topicID: topic.ID}
+			} else if err := s.checkSameTopic(p.topic, place.topicID, topic.ID); err != nil {
+				return nil, err
 			}
 			splits = append(splits, spi.Split{ID: p.id(), Extensible: s.stop == modeUnbounded})
 		}
