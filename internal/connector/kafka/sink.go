@@ -90,7 +90,7 @@ func (s *sink) begin(env *spi.Env) *spi.Outage {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.env != env {
-		s.env, s.outage = env, env.NewOutage(s.cluster.String())
+		s.env, s.outage = env, env.NewOutage(s.String())
 	}
 	for _, loss := range s.losses {
 		env.Tell(loss)

@@ -88,7 +88,7 @@ func (s *source) Scan(request spi.ScanRequest, env *spi.Env) (spi.Scan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &scan{source: s, request: request, env: env, admin: kadm.NewClient(client), outage: env.NewOutage(s.cluster.String())}, nil
+	return &scan{source: s, request: request, env: env, admin: kadm.NewClient(client), outage: env.NewOutage(s.String())}, nil
 }
 
 func (s *scan) Close() error {
