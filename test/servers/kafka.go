@@ -57,7 +57,7 @@ func Kafka(t testing.TB, properties ...string) *Broker {
 	jvm := []string{java, "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", filepath.Join(jars, "*")}
 	b.prepare(t, slices.Concat(jvm, []string{"kafka.tools.StorageTool", "format", "--cluster-id", "d2Vpci10ZXN0LWJyb2tlcg", "--config", config,
 		"--add-scram", fmt.Sprintf("SCRAM-SHA-512=[name=%s,password=%s]", User, Password)})...)
-	b.command = append(jvm, "kafka.Kafka", config)
+	b.command = slices.Concat(jvm, []string{"kafka.Kafka", config})
 	b.ready = func() error {
 		client, err := kgo.NewClient(kgo.SeedBrokers(b.Address()), kgo.RequestRetries(0))
 		if err != nil {
