@@ -39,7 +39,7 @@ func (s *Session) showCreate(show *ast.ShowCreate, binder *bind.Binder) (plan.No
 			return nil, err
 		}
 		clauses = slices.Concat([]string{indented(backquoted(types.Names(view.Columns())...))}, commentClause(object.View.Comment),
-			[]string{"AS " + printer.PrintQuoted(object.View.Query)})
+			[]string{"AS " + diag.Redact(printer.PrintQuoted(object.View.Query))})
 	} else {
 		schema, err := binder.Schema(object.Table)
 		if err != nil {

@@ -34,7 +34,7 @@ type SourceInfo struct {
 	// again. Splits with new IDs then go to a new reader. Such a source is not Bounded.
 	Rediscover time.Duration
 	// Addressed says that the splits are logs, read side by side, whose records have ascending
-	// offsets, and whose IDs are TOPIC-PARTITION. Every Position then begins with what AppendOffset gives for the next record, and
+	// offsets, and whose IDs are TOPIC-PARTITION. Every Position, also that which Splits gives, then begins with what AppendOffset gives for the next record, and
 	// the engine may replace that part to stop inside a chunk. Splits is called every Rediscover
 	// while they are read, and a subtask that gets a new one closes its reader and makes another.
 	Addressed bool
