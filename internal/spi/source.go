@@ -58,6 +58,8 @@ type ScanRequest struct {
 	// Restored lists the IDs of the splits of the run that this one resumes. A source that
 	// chooses how to split itself must choose the same way again.
 	Restored []string
+	// Resumed says that there was such a run, even if it had no splits.
+	Resumed bool
 }
 
 // Predicate compares a physical column with constants of the column's own type.

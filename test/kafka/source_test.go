@@ -252,3 +252,15 @@ func TestPoisonMessages(t *testing.T) {
 	}
 	weirtest.Equal(t, letters, "decode,"+in.name+`,1,1 {"n":`, "evaluate,"+in.name+`,1,2 {"n":"0"}`, "write,"+in.name+`,1,4 {"s":"xxx`)
 }
+
+func TestATopicThatAppearsWhileTheJobIsDownIsReadFromItsStart(t *testing.T) {
+	t.Parallel()
+	state := t.TempDir()
+	script := fmt.Sprintf(`CREATE TABLE t (n INT) WITH ('connector' = 'kafka', 'topic-pattern' = 'awaited-.', 'properties.bootstrap.servers' = '%s',
+		'scan.startup.mode' = 'latest-offset', 'format' = 'json'); SELECT n FROM t;`, shared(t).Address())
+	p := watch(t, script, "--state", state)
+	p.UntilSays("no topic")
+	stopped(t, p)
+	namedTopic(t, "awaited-1", 1).add(0, numbers(7, 8)...)
+	untilPrints(watch(t, script, "--state", state), `"7"`)
+}

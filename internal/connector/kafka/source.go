@@ -122,7 +122,7 @@ func (s *scan) list(ctx context.Context) (splits []spi.Split, err error) {
 		}
 	}
 	// A partition that is new to a job under way has only records that the job should have.
-	if err := s.locate(ctx, fresh, first && len(s.request.Restored) == 0); err != nil {
+	if err := s.locate(ctx, fresh, first && !s.request.Resumed); err != nil {
 		return nil, err
 	}
 	maps.Copy(fresh, found)
@@ -221,6 +221,10 @@ func (s *scan) resolve(ctx context.Context, b bound, modes, topics []string, par
 		}
 	}
 	p := slices.MinFunc(slices.Collect(maps.Keys(left)), func(a, b partition) int { return cmp.Compare(a.id(), b.id()) })
+	if last := modes[len(modes)-1]; last == modeEarliest || last == modeLatest || last == modeTimestamp {
+		// Another broker has yet to hear of a partition that is new.
+		return s.explain("list the offsets of "+p.String(), kerr.LeaderNotAvailable)
+	}
 	if modes[0] != modeGroup {
 		return s.options.Errorf(b.mode(), "'%s' gives no offset for %s", b.mode(), p)
 	}

@@ -70,7 +70,7 @@ func (r *regularJoin) Push(side int, b *vector.Batch) error {
 		}
 	}
 	if n := len(b.Marks); n > 0 {
-		if r.atEnd && b.Marks[n-1].Time == vector.FinalWatermark {
+		if r.atEnd && inputEnds(b) {
 			if err := r.finish(); err != nil {
 				return err
 			}

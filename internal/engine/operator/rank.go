@@ -3,7 +3,6 @@ package operator
 import (
 	"cmp"
 
-	"github.com/weir-sql/weir/internal/engine/snapshot"
 	"github.com/weir-sql/weir/internal/function/aggregate"
 	"github.com/weir-sql/weir/internal/plan"
 	"github.com/weir-sql/weir/internal/state"
@@ -128,15 +127,15 @@ type finalRank struct {
 	ranker   ranker
 	out      *rankOutput
 	calendar calendar
-	reached  int64
-	keys     []*vector.Vector
-	key      []byte
+	timeReached
+	keys []*vector.Vector
+	key  []byte
 	// end is that of the last row's window, which closes at closesAt.
 	end, closesAt int64
 }
 
 func newFinalRank(c *Context, node *plan.Rank) *finalRank {
-	r := &finalRank{Context: c, node: node, reached: vector.NoWatermark, end: vector.NoWatermark, key: make([]byte, 0, 64)}
+	r := &finalRank{Context: c, node: node, timeReached: noTimeReached, end: vector.NoWatermark, key: make([]byte, 0, 64)}
 	r.ranker, r.out = newRanker(c, node)
 	r.calendar = newCalendar(node.Window, c.Settings.Zone)
 	return r
@@ -192,16 +191,9 @@ func (r *finalRank) release(slots []int32) error {
 	return r.out.err
 }
 
-func (r *finalRank) Snapshot(into *snapshot.State, _ bool) error {
-	into.Time = new(r.reached)
-	return nil
-}
-
 // Resume keeps closed windows closed, whatever the watermark is at first.
 func (r *finalRank) Resume() error {
-	for _, old := range r.Restored {
-		r.reached = max(r.reached, *old.Time)
-	}
+	r.resume(r.Restored)
 	return r.out.settle()
 }
 

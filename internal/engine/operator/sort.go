@@ -3,7 +3,6 @@ package operator
 import (
 	"cmp"
 
-	"github.com/weir-sql/weir/internal/engine/snapshot"
 	"github.com/weir-sql/weir/internal/plan"
 	"github.com/weir-sql/weir/internal/state"
 	"github.com/weir-sql/weir/internal/types"
@@ -63,17 +62,17 @@ func (s *keyedSort) release(slots []int32) error {
 // is not after the last one that was emitted.
 type timeSort struct {
 	*Context
-	order      plan.Order
-	held       *state.Sorted
-	out        *heldOutput
-	emitted    int64
+	order plan.Order
+	held  *state.Sorted
+	out   *heldOutput
+	timeReached
 	key, entry []byte
 }
 
 func newTimeSort(c *Context, node *plan.Sort) *timeSort {
 	return &timeSort{
 		Context: c, order: node.Order, held: heldInOrder(c.holderTable()), out: newHeldOutput(c),
-		emitted: vector.NoWatermark, key: make([]byte, 0, 64),
+		timeReached: noTimeReached, key: make([]byte, 0, 64),
 	}
 }
 
@@ -84,7 +83,7 @@ func (s *timeSort) Push(_ int, b *vector.Batch) error {
 func (s *timeSort) add(b *vector.Batch, rows []int32) error {
 	for _, row := range rows {
 		time := b.Columns[s.order.Keys[0].Column].Ints[row]
-		if time <= s.emitted {
+		if time <= s.reached {
 			s.Counters.Late.Add(1)
 			continue
 		}
@@ -103,22 +102,15 @@ func (s *timeSort) advance(watermark int64) error {
 			s.out.add(types.Insert, splitEntry(value).row)
 		}
 		s.Table.Delete(slot)
-		if s.emitted = time; cmp.Or(s.out.err, s.Table.Err()) != nil {
+		if s.reached = time; cmp.Or(s.out.err, s.Table.Err()) != nil {
 			break
 		}
 	}
 	return cmp.Or(s.out.mark(watermark), s.Table.Err())
 }
 
-func (s *timeSort) Snapshot(into *snapshot.State, _ bool) error {
-	into.Time = new(s.emitted)
-	return nil
-}
-
 func (s *timeSort) Resume() error {
-	for _, old := range s.Restored {
-		s.emitted = max(s.emitted, *old.Time)
-	}
+	s.resume(s.Restored)
 	return s.out.settle()
 }
 

@@ -12,17 +12,21 @@ import (
 // A timer is a key that begins with its time. A key's state begins with a time that never comes.
 type timeline struct {
 	table *state.Table
-	// reached is the last watermark, or in processing time the last reading of the clock.
-	reached    int64
+	timeReached
 	key, fired []byte
 	ends       []int
 }
+
+// timeReached is the last watermark, or in processing time the last reading of the clock. Checkpoints keep it.
+type timeReached struct{ reached int64 }
+
+var noTimeReached = timeReached{vector.NoWatermark}
 
 // Untimed begins the keys that hold state, in a table that also has timers.
 const Untimed = math.MaxInt64
 
 func newTimeline(table *state.Table) *timeline {
-	return &timeline{table: table, reached: vector.NoWatermark, key: make([]byte, 0, 64)}
+	return &timeline{table: table, timeReached: noTimeReached, key: make([]byte, 0, 64)}
 }
 
 // slot returns the slot of an encoded key's state, and whether it is new.
@@ -69,13 +73,13 @@ func (t *timeline) advance(through int64, fire func(time int64, key []byte) erro
 }
 
 // Snapshot implements Snapshotter.
-func (t *timeline) Snapshot(into *snapshot.State, _ bool) error {
+func (t *timeReached) Snapshot(into *snapshot.State, _ bool) error {
 	into.Time = new(t.reached)
 	return nil
 }
 
 // resume goes on from the time that the forerunners had reached, so that what was late stays late.
-func (t *timeline) resume(restored []snapshot.State) {
+func (t *timeReached) resume(restored []snapshot.State) {
 	for _, old := range restored {
 		t.reached = max(t.reached, *old.Time)
 	}

@@ -52,7 +52,7 @@ func (j *Job) openFeed(op *plan.Operator, old []snapshot.Split) (f *feed, err er
 		f.scan = &valuesScan{job: j, node: op.Node.(*plan.Values)}
 		return f, nil
 	}
-	request := spi.ScanRequest{Columns: node.Read, Predicates: node.Predicates, Parallelism: op.Chain.Parallelism}
+	request := spi.ScanRequest{Columns: node.Read, Predicates: node.Predicates, Parallelism: op.Chain.Parallelism, Resumed: j.restored(op) != nil}
 	for _, split := range old {
 		request.Restored, f.remembered[split.ID] = append(request.Restored, split.ID), true
 	}
