@@ -24,14 +24,20 @@ var (
 	kafkaHeap   = flag.String("kafka-flink-heap", "2g", "the size of Flink's heap in BenchmarkKafka")
 )
 
-// kafkaJob takes the broker, the two topics, and more options of the source.
+// kafkaJob takes the broker, the two topics, more options of the source, and one of the filters.
 const kafkaJob = `CREATE TABLE bids (id BIGINT, bidder BIGINT, price BIGINT, channel STRING, url STRING, extra STRING)
 WITH ('connector' = 'kafka', 'properties.bootstrap.servers' = '%[1]s', 'topic' = '%[2]s', 'format' = 'json', 'properties.group.id' = 'bench',
   'scan.startup.mode' = 'earliest-offset', 'scan.bounded.mode' = 'latest-offset'%[4]s);
 CREATE TABLE kept (id BIGINT, bidder BIGINT, price BIGINT, url STRING, extra STRING)
 WITH ('connector' = 'kafka', 'properties.bootstrap.servers' = '%[1]s', 'topic' = '%[3]s', 'format' = 'json');
-INSERT INTO kept SELECT id, bidder, price, url, extra FROM bids WHERE channel = 'channel-3';
+INSERT INTO kept SELECT id, bidder, price, url, extra FROM bids WHERE %[5]s;
 `
+
+// The same tenth passes both. The second stands for the parsing of text that decoders often do besides.
+const (
+	plainFilter  = "channel = 'channel-3'"
+	costlyFilter = `RIGHT(SHA512(REGEXP_REPLACE(extra || url, '\s+', '_')) || channel, 1) = '3'`
+)
 
 // BenchmarkKafka measures Kafka JSON → filter → Kafka as whole processes, start-up included, and checks every output:
 //
@@ -54,13 +60,13 @@ func BenchmarkKafka(b *testing.B) {
 	want := fillTopics(b, broker, "four", "one")
 
 	runs := 0
-	trial := func(b *testing.B, topic, options string, command func(script string) *exec.Cmd) {
+	trial := func(b *testing.B, topic, options, filter string, command func(script string) *exec.Cmd) {
 		var all []usage
 		for range b.N {
 			runs++
 			output, script := fmt.Sprint("kept", runs), filepath.Join(scratch, "job.sql")
 			create(b, output, 4)
-			succeed(b, os.WriteFile(script, fmt.Appendf(nil, kafkaJob, broker.Address(), topic, output, options), 0o600))
+			succeed(b, os.WriteFile(script, fmt.Appendf(nil, kafkaJob, broker.Address(), topic, output, options, filter), 0o600))
 			used, err := measure(command(script))
 			succeed(b, err)
 			if all = append(all, used); digestOf(b, broker, output) != want {
@@ -74,12 +80,14 @@ func BenchmarkKafka(b *testing.B) {
 		b.ReportMetric(float64(used.peakBytes>>20), "peak-MB")
 	}
 	onWeir := func(script string) *exec.Cmd { return w.command(ctx, script) }
-	b.Run("weir", func(b *testing.B) { trial(b, "four", "", onWeir) })
-	b.Run("weir-raw-filter", func(b *testing.B) { trial(b, "four", ", 'scan.raw-filter' = 'channel-3'", onWeir) })
-	for _, decoders := range []int{1, 2, 4} {
-		b.Run(fmt.Sprint("weir-1-partition-decoders=", decoders), func(b *testing.B) {
-			trial(b, "one", fmt.Sprintf(", 'scan.decoder-parallelism' = '%d'", decoders), onWeir)
-		})
+	b.Run("weir", func(b *testing.B) { trial(b, "four", "", plainFilter, onWeir) })
+	b.Run("weir-raw-filter", func(b *testing.B) { trial(b, "four", ", 'scan.raw-filter' = 'channel-3'", plainFilter, onWeir) })
+	for i, filter := range []string{plainFilter, costlyFilter} {
+		for _, decoders := range []int{1, 2} {
+			b.Run(fmt.Sprintf("weir-1-partition-%s-decoders=%d", []string{"plain", "costly"}[i], decoders), func(b *testing.B) {
+				trial(b, "one", fmt.Sprintf(", 'scan.decoder-parallelism' = '%d'", decoders), filter, onWeir)
+			})
+		}
 	}
 	b.Run("flink", func(b *testing.B) {
 		f, err := prepareFlink(ctx, root, scratch, os.Getenv("FLINK_HOME"), *kafkaHeap)
@@ -88,7 +96,7 @@ func BenchmarkKafka(b *testing.B) {
 		fetch := exec.CommandContext(ctx, "mvn", "--batch-mode", "--quiet", "dependency:copy", "-Dartifact="+flinkKafkaConnector, "-DoutputDirectory="+jars)
 		succeed(b, execute(fetch))
 		f.jvmFlags[slices.Index(f.jvmFlags, "-cp")+1] += string(os.PathListSeparator) + filepath.Join(jars, "*")
-		trial(b, "four", "", func(script string) *exec.Cmd { return f.command(ctx, script) })
+		trial(b, "four", "", plainFilter, func(script string) *exec.Cmd { return f.command(ctx, script) })
 	})
 }
 
