@@ -1,6 +1,8 @@
 package weirtest
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -23,26 +25,16 @@ func Rows(t testing.TB, script string, args ...string) []string {
 func FinalRows(t testing.TB, stdout string) (lines []string) {
 	t.Helper()
 	result, err := LastResult(stdout[:strings.LastIndexByte(stdout, '\n')+1])
-	if err != nil {
+	rows, foldErr := Fold(result.Changes)
+	if err := errors.Join(err, foldErr); err != nil {
 		t.Fatal(err)
 	}
-	for _, change := range result.Changes {
+	for _, row := range rows {
 		var cells []string
-		for _, cell := range change[1:] {
-			if cell == nil {
-				cell = new("NULL")
-			}
-			cells = append(cells, *cell)
+		for _, cell := range row {
+			cells = append(cells, *cmp.Or(cell, new("NULL")))
 		}
-		switch line := strings.Join(cells, ","); {
-		case (*change[0])[0] == '+':
-			lines = append(lines, line)
-		case !slices.Contains(lines, line):
-			t.Fatalf("%s is retracted, and is not there", line)
-		default:
-			i := slices.Index(lines, line)
-			lines = slices.Delete(lines, i, i+1)
-		}
+		lines = append(lines, strings.Join(cells, ","))
 	}
 	slices.Sort(lines)
 	return lines
