@@ -62,7 +62,7 @@ func newReader(scan *Scan, position []byte) *reader {
 	}
 	go func() {
 		defer close(r.done)
-		r.err = r.run(ctx)
+		r.err = diag.Guard(func() error { return r.run(ctx) })
 	}()
 	return r
 }
@@ -90,12 +90,7 @@ func (r *reader) Close() error {
 }
 
 // run opens one session after another. An outage is over only when a session has read something.
-func (r *reader) run(ctx context.Context) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = diag.Panicked(cause)
-		}
-	}()
+func (r *reader) run(ctx context.Context) error {
 	for wait := firstRetry; ; wait = min(2*wait, longestRetry) {
 		// A job's first contact with the server is not tried again.
 		if err := r.follow(ctx); !spi.IsOutside(err) || !r.opened || ctx.Err() != nil {

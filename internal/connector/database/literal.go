@@ -47,7 +47,10 @@ func (d Dialect) AppendValue(dst []byte, c *Column, v *vector.Vector, row int32,
 func appendPlain(dst []byte, c *Column, v *vector.Vector, row int32, zone *time.Location) []byte {
 	switch t := v.Type; t.Kind {
 	case types.KindBoolean:
-		return append(dst, map[bool]byte{false: '0', true: '1'}[v.Bools[row]])
+		if v.Bools[row] {
+			return append(dst, '1')
+		}
+		return append(dst, '0')
 	case types.KindFloat:
 		return strconv.AppendFloat(dst, v.Floats[row], 'g', -1, 32)
 	case types.KindDouble:

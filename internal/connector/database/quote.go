@@ -38,7 +38,11 @@ func (d Dialect) AppendText(dst, text []byte) ([]byte, error) {
 
 // AppendBinary adds a literal of bytes.
 func (d Dialect) AppendBinary(dst, value []byte) []byte {
-	return append(hex.AppendEncode(append(dst, map[Dialect]string{MySQL: "X'", PostgreSQL: `E'\\x`}[d]...), value), '\'')
+	opening := "X'"
+	if d == PostgreSQL {
+		opening = `E'\\x`
+	}
+	return append(hex.AppendEncode(append(dst, opening...), value), '\'')
 }
 
 // Literal is AppendText for a name that a query is about. One that no table can have becomes NULL.

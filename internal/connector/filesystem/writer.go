@@ -93,10 +93,8 @@ func (w *writer) Write(batch *vector.Batch) (err error) {
 		}
 		before := len(p.buffer)
 		if p.buffer, err = w.encoder.Append(p.buffer, &w.payload, row); err != nil {
-			if p.buffer = p.buffer[:before]; w.request.Reject != nil {
-				err = w.request.Reject(spi.BadRow{Batch: batch, Row: row, Err: err})
-			}
-			if err != nil {
+			p.buffer = p.buffer[:before]
+			if err := w.request.Reject(spi.BadRow{Batch: batch, Row: row, Err: err}); err != nil {
 				return err
 			}
 			continue

@@ -77,13 +77,15 @@ type decoder struct {
 	// metadata says which of the scan's columns each of the connector's is.
 	metadata map[int]int
 	needles  [][]byte
+	// absentIsRow says that a record without a value gives a row.
+	absentIsRow bool
 	// sources and keyRows have each row's record, and its row among the keys.
 	sources []*kgo.Record
 	keyRows []int32
 }
 
 func (s *scan) NewDecoder() spi.Decoder {
-	d := &decoder{scan: s, metadata: map[int]int{}}
+	d := &decoder{scan: s, metadata: map[int]int{}, absentIsRow: s.upsert || s.valueDecoding.Info().NullIsRow}
 	ofKey, ofValue, physical := map[int]int{}, map[int]int{}, len(s.table.Columns)
 	for place, column := range s.request.Columns {
 		inKey, inValue := slices.Index(s.keyColumns, column), slices.Index(s.valueColumns, column)
@@ -187,7 +189,7 @@ func (d *decoder) decode(record *kgo.Record) error {
 		if err := d.values.decode(record.Value); err != nil {
 			return err
 		}
-	case d.upsert || d.valueDecoding.Info().NullIsRow:
+	case d.absentIsRow:
 		d.values.appendNulls()
 		kind = types.Delete
 	}

@@ -98,6 +98,9 @@ func (w *writer) abandonTransactions(failed bool) {
 	if failed && !w.env.Resumable {
 		ids = []string{w.ownID(0), w.ownID(1)}[:min(w.begun, idsPerSubtask)]
 	}
+	if len(ids) == 0 {
+		return
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), requestPatience)
 	defer cancel()
 	if client, err := w.connect(); err == nil {

@@ -42,6 +42,7 @@ type writer struct {
 	gathered []*kgo.Record
 	byKey    map[string]int
 	due      time.Time
+	mostKeys int
 }
 
 func (s *sink) NewWriter(ctx context.Context, request spi.WriterRequest, env *spi.Env) (spi.Writer, error) {
@@ -58,7 +59,7 @@ func (s *sink) NewWriter(ctx context.Context, request spi.WriterRequest, env *sp
 	}
 	w := &writer{encoder: s.newEncoder(found), request: request, env: env, outage: s.begin(env)}
 	if s.upsert && s.options.Int(flushRowsOption) > 0 {
-		w.byKey = map[string]int{}
+		w.byKey, w.mostKeys = map[string]int{}, int(s.options.Int(flushRowsOption))
 	}
 	w.ctx, w.fail = context.WithCancelCause(ctx)
 	w.answered = w.answer
@@ -147,7 +148,7 @@ func (w *writer) gather(record *kgo.Record) error {
 		w.request.FlushAt(w.due)
 	}
 	w.byKey[key], w.gathered = len(w.gathered), append(w.gathered, record)
-	if int64(len(w.gathered)) < w.options.Int(flushRowsOption) {
+	if len(w.gathered) < w.mostKeys {
 		return nil
 	}
 	return w.sendGathered()

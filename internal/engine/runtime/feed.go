@@ -96,11 +96,11 @@ func (f *feed) readOptions() {
 func (f *feed) span() diag.Span { return f.op.Node.Span() }
 
 // decoderCount is the number of decoders of all subtasks.
-func (f *feed) decoderCount(chain *plan.Chain) int {
+func (f *feed) decoderCount() int {
 	if f.table == nil {
-		return chain.Parallelism
+		return f.op.Chain.Parallelism
 	}
-	return cmp.Or(int(f.table.Options.Int(spi.DecodersOption)), chain.Parallelism)
+	return cmp.Or(int(f.table.Options.Int(spi.DecodersOption)), f.op.Chain.Parallelism)
 }
 
 // closeFeeds is called once no task runs. After an orderly end the servers hear of the last checkpoint.

@@ -72,7 +72,7 @@ func (j *Job) sourceTasks(ctx context.Context, chain *plan.Chain) ([]*task, erro
 	tasks := make([]*task, readers)
 	for i := range tasks {
 		tasks[i] = newTask(ctx, j, chain, i, readers)
-		s := &source{feed: f, task: tasks[i], decoders: max((f.decoderCount(chain)+readers-1-i)/readers, 1)}
+		s := &source{feed: f, task: tasks[i], decoders: max((f.decoderCount()+readers-1-i)/readers, 1)}
 		for k := i; k < len(open); k += readers {
 			s.reading = append(s.reading, open[k])
 		}
