@@ -19,6 +19,12 @@ func Walk(e Expr, visit func(Expr) bool) {
 	}
 }
 
+// HasCall reports whether e, which may be nil, has a call that passes a test.
+func HasCall(e Expr, test func(*Call) bool) bool {
+	c, ok := e.(*Call)
+	return ok && (test(c) || slices.ContainsFunc(c.Args, func(arg Expr) bool { return HasCall(arg, test) }))
+}
+
 // Substitute replaces each column by what column returns, which is Alike. Calls keep their types.
 func Substitute(e Expr, column func(*Column) Expr) Expr {
 	switch e := e.(type) {

@@ -15,6 +15,9 @@ func Outer(query, value int, t types.Type, span diag.Span) Expr {
 	return newCall(outerFunc, []Expr{Int(int64(query), types.Int, span), Int(int64(value), types.Int, span)}, t.WithTime(types.NoTime), span)
 }
 
+// HasOuter reports whether e uses a value of any enclosing query.
+func HasOuter(e Expr) bool { return HasCall(e, func(c *Call) bool { return c.fn == outerFunc }) }
+
 // OuterValue returns the number of the value that e stands for, if e is an Outer of a query.
 func OuterValue(e Expr, query int) (int, bool) {
 	c, ok := e.(*Call)

@@ -46,5 +46,14 @@ func Substitute(e expr.Expr, columns []expr.Expr) expr.Expr {
 	return expr.Substitute(e, func(c *expr.Column) expr.Expr { return columns[c.Index] })
 }
 
+// SubstituteAll is Substitute for each of some expressions.
+func SubstituteAll(exprs, columns []expr.Expr) []expr.Expr {
+	result := make([]expr.Expr, len(exprs))
+	for i, e := range exprs {
+		result[i] = Substitute(e, columns)
+	}
+	return result
+}
+
 // SortedSet returns columns in ascending order, each once.
 func SortedSet(columns []int) []int { return slices.Compact(slices.Sorted(slices.Values(columns))) }

@@ -118,14 +118,10 @@ func neverTrue(e expr.Expr) bool {
 }
 
 // readsZone reports whether a term may give NULL a value that depends on the time zone, which folding here does not know.
-func readsZone(term expr.Expr) (reads bool) {
-	expr.Walk(term, func(e expr.Expr) bool {
-		if call, ok := e.(*expr.Call); ok && len(ColumnsIn(call)) == 0 && call.Type().Kind == types.KindTimestampLTZ {
-			reads = true
-		}
-		return !reads
+func readsZone(term expr.Expr) bool {
+	return expr.HasCall(term, func(call *expr.Call) bool {
+		return len(ColumnsIn(call)) == 0 && call.Type().Kind == types.KindTimestampLTZ
 	})
-	return reads
 }
 
 // WithKeys returns the join with the equalities of its condition as keys, which its inputs compute.

@@ -90,24 +90,16 @@ func (d describer) describe(op *plan.Operator) (described snapshot.Operator, has
 }
 
 // dependsOnZone reports whether a holder's state means something else in another time zone, though its columns do not.
-func dependsOnZone(node plan.Holder) (depends bool) {
-	var exprs []expr.Expr
+func dependsOnZone(node plan.Holder) bool {
 	switch node := node.(type) {
 	case *plan.SessionAssign:
 		return node.Window.Zoned
 	case *plan.Match:
-		exprs = node.Exprs()
+		return slices.ContainsFunc(node.Exprs(), func(e expr.Expr) bool { return expr.HasCall(e, readsZone) })
 	case *plan.Join:
-		exprs = []expr.Expr{node.Condition}
+		return expr.HasCall(node.Condition, readsZone)
 	}
-	for _, e := range exprs {
-		expr.Walk(e, func(part expr.Expr) bool {
-			call, ok := part.(*expr.Call)
-			depends = depends || ok && readsZone(call)
-			return !depends
-		})
-	}
-	return depends
+	return false
 }
 
 func scanned(scan *plan.Scan) *snapshot.Table {

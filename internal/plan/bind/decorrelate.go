@@ -32,7 +32,7 @@ func (c *correlation) lift(outer, node plan.Node) (lifted, error) {
 	switch node := node.(type) {
 	case *plan.Calc:
 		l := c.filtered(inputs[0], node.Condition)
-		l.exprs = mapped(node.Exprs, func(e expr.Expr) expr.Expr { return plan.Substitute(e, l.exprs) })
+		l.exprs = plan.SubstituteAll(node.Exprs, l.exprs)
 		return l, nil
 	case *plan.Aggregate:
 		in := c.close(outer, inputs[0], nil)

@@ -69,7 +69,7 @@ func (j *joining) lookup(condition expr.Expr, span diag.Span) (plan.Node, error)
 	var terms, correlated []expr.Expr
 	for _, term := range expr.Conjuncts(plan.Substitute(condition, columns)) {
 		switch {
-		case !isCorrelated(term):
+		case !expr.HasOuter(term):
 			terms = append(terms, term)
 		case j.kind == plan.LeftJoin:
 			return nil, diag.Errorf(diag.Unsupported, term.Span(), "a column of the query around this one is not supported in the ON of an outer lookup join").
@@ -93,16 +93,6 @@ func (j *joining) lookup(condition expr.Expr, span diag.Span) (plan.Node, error)
 	return plan.NewProject(plan.Where(join, correlated, span), columns, slices.Concat(types.Names(left.Columns()), types.Names(right.Columns())), span), err
 }
 
-func isCorrelated(e expr.Expr) (found bool) {
-	outer := expr.Outer(0, 0, e.Type(), e.Span()).(*expr.Call).Name
-	expr.Walk(e, func(part expr.Expr) bool {
-		call, ok := part.(*expr.Call)
-		found = found || ok && call.Name == outer
-		return !found
-	})
-	return found
-}
-
 func isColumn(e expr.Expr) bool {
 	_, ok := e.(*expr.Column)
 	return ok
@@ -116,7 +106,7 @@ func flatten(n plan.Node) (table *plan.Dimension, values []expr.Expr, filter exp
 	case *plan.Calc:
 		if table, below, filter := flatten(n.Input()); table != nil {
 			terms := slices.Concat(expr.Conjuncts(filter), expr.Conjuncts(plan.Substitute(n.Condition, below)))
-			return table, mapped(n.Exprs, func(e expr.Expr) expr.Expr { return plan.Substitute(e, below) }), expr.And(terms...)
+			return table, plan.SubstituteAll(n.Exprs, below), expr.And(terms...)
 		}
 	}
 	return nil, nil, nil

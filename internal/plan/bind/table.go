@@ -137,7 +137,7 @@ func (c *connected) declaredColumns(scan plan.Node) (plan.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	values := mapped(c.schema.Values, func(value expr.Expr) expr.Expr { return plan.Substitute(value, stored) })
+	values := plan.SubstituteAll(c.schema.Values, stored)
 	return plan.NewProject(scan, values, types.Names(c.schema.Columns), c.table.Span), nil
 }
 

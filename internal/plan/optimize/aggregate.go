@@ -30,7 +30,7 @@ func sliceWindows(o *optimizer, n plan.Node) plan.Node {
 			break
 		}
 		condition = expr.And(slices.Concat(expr.Conjuncts(c.Condition), expr.Conjuncts(plan.Substitute(condition, c.Exprs)))...)
-		source, computed = c.Input(), substituteAll(computed, c.Exprs)
+		source, computed = c.Input(), plan.SubstituteAll(computed, c.Exprs)
 		if slices.ContainsFunc(computed, func(e expr.Expr) bool { return sizeOf(e) > mostInlined }) {
 			return nil
 		}

@@ -10,14 +10,6 @@ import (
 	"github.com/weir-sql/weir/internal/vector"
 )
 
-func substituteAll(exprs, columns []expr.Expr) []expr.Expr {
-	result := make([]expr.Expr, len(exprs))
-	for i, e := range exprs {
-		result[i] = plan.Substitute(e, columns)
-	}
-	return result
-}
-
 func sizeOf(e expr.Expr) (nodes int) {
 	expr.Walk(e, func(expr.Expr) bool { nodes++; return true })
 	return nodes
@@ -96,7 +88,7 @@ func mergeCalcs(o *optimizer, n plan.Node) plan.Node {
 		span = lower.Span()
 	}
 	conditions := slices.Concat(expr.Conjuncts(lower.Condition), expr.Conjuncts(plan.Substitute(upper.Condition, lower.Exprs)))
-	return plan.NewCalc(lower.Input(), expr.And(conditions...), substituteAll(upper.Exprs, lower.Exprs), names(upper), span)
+	return plan.NewCalc(lower.Input(), expr.And(conditions...), plan.SubstituteAll(upper.Exprs, lower.Exprs), names(upper), span)
 }
 
 // dropIdentityCalc removes a Calc that changes nothing but names.

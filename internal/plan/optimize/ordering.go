@@ -29,7 +29,7 @@ func rankFilteredOver(o *optimizer, n plan.Node) plan.Node {
 		return nil
 	}
 	if projects {
-		terms, exprs = slices.Concat(expr.Conjuncts(lower.Condition), substituteAll(terms, lower.Exprs)), substituteAll(exprs, lower.Exprs)
+		terms, exprs = slices.Concat(expr.Conjuncts(lower.Condition), plan.SubstituteAll(terms, lower.Exprs)), plan.SubstituteAll(exprs, lower.Exprs)
 	}
 	rows := over.Input()
 	ranks, terms := ranksAllowed(terms, len(rows.Columns()))
@@ -50,7 +50,7 @@ func rankFilteredOver(o *optimizer, n plan.Node) plan.Node {
 		}, o.rankMode(rows), over.Span()))
 	}
 	columns := append(plan.ColumnsOf(ranked), expr.Int(ranks.first, types.BigInt, over.Span()))
-	return plan.NewCalc(ranked, expr.And(substituteAll(terms, columns)...), substituteAll(exprs, columns), names(c), c.Span())
+	return plan.NewCalc(ranked, expr.And(plan.SubstituteAll(terms, columns)...), plan.SubstituteAll(exprs, columns), names(c), c.Span())
 }
 
 func (o *optimizer) rankMode(input plan.Node) plan.RankMode {

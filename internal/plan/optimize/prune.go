@@ -137,12 +137,12 @@ func narrow(n plan.Node, inputs []plan.Node, wanted, reads []int) (plan.Node, []
 	case *plan.Values:
 		return n.Narrow(wanted), wanted
 	case *plan.Calc:
-		exprs := substituteAll(plan.Pick(n.Exprs, wanted), columns)
+		exprs := plan.SubstituteAll(plan.Pick(n.Exprs, wanted), columns)
 		return plan.NewCalc(inputs[0], plan.Substitute(n.Condition, columns), exprs, plan.Pick(names(n), wanted), n.Span()), wanted
 	case *plan.Expand:
 		projections := make([][]expr.Expr, len(n.Projections))
 		for i, projection := range n.Projections {
-			projections[i] = substituteAll(plan.Pick(projection, wanted), columns)
+			projections[i] = plan.SubstituteAll(plan.Pick(projection, wanted), columns)
 		}
 		return plan.NewExpand(inputs[0], projections, plan.Pick(n.Columns(), wanted), n.Span()), wanted
 	case *plan.Union:
